@@ -1,0 +1,40 @@
+"""Everything that rules and editor features may ask about one plugin at one moment."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar
+
+from .contract import Contract, Target
+from .evaluator import Evaluator
+from .plugin import Plugin
+from .registrations import Registration
+
+Fact = TypeVar("Fact")
+
+
+class Analysis:
+    def __init__(self, plugin: Plugin, contract: Contract, target: Target) -> None:
+        self.plugin = plugin
+        self.manifest = plugin.manifest
+        self.contract = contract
+        self.target = target
+        self.evaluator = Evaluator(plugin, contract)
+        self.evaluation = self.evaluator.run()
+        self.memo: dict[object, Any] = {}
+
+    def registered(self, *kinds: str) -> list[Registration]:
+        return [found for found in self.evaluation.registrations if found.kind in kinds]
+
+
+def per_analysis(work_out: Callable[[Analysis], Fact]) -> Callable[[Analysis], Fact]:
+    """Work a fact out once for all the rules that share it."""
+
+    @wraps(work_out)
+    def remembered(analysis: Analysis) -> Fact:
+        if work_out not in analysis.memo:
+            analysis.memo[work_out] = work_out(analysis)
+        return analysis.memo[work_out]
+
+    return remembered

@@ -1,0 +1,1 @@
+"""Python sources, cut into logical lines so that libcst parses only what is asked for."""

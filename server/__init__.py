@@ -1,0 +1,1 @@
+"""The front ends. They render findings and decide nothing."""
