@@ -1,0 +1,5 @@
+"""The language server."""
+
+from .main import serve
+
+__all__ = ["serve"]

@@ -1,0 +1,79 @@
+"""Move findings through edits, for as long as they cannot be worked out afresh."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ...analysis.files import Files
+from ...analysis.findings import Finding, Related
+from ...analysis.text import Change, Document, Span, difference
+
+
+def carry(findings: Iterable[Finding], files: Files) -> list[Finding]:
+    """The findings at their places in today's text, without those whose own code has changed.
+
+    They lose their fixes, which were written for other text.
+    """
+    mover = _Mover(files)
+    carried = []
+    for finding in findings:
+        # A run judged the whole statement, so commenting it out or changing any part of it ends the finding.
+        if span := mover.move(finding.span, whole_lines=finding.source == "runtime"):
+            moved = ((mover.move(other.span, whole_lines=False), other.message) for other in finding.related)
+            related = [Related(place, message) for place, message in moved if place]
+            carried.append(replace(finding, span=span, related=related, repairs=tuple))
+    return carried
+
+
+class _Mover:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._changes: dict[Document, Change] = {}
+
+    def move(self, span: Span, *, whole_lines: bool) -> Span | None:
+        old, new = span.document, self._files.document(span.path)
+        if new is None:
+            return None if old.exists else span
+        if new is old or new.text == old.text:
+            return Span(new, span.start, span.end)
+        if old not in self._changes:
+            self._changes[old] = difference(old.text, new.text)
+        change = self._changes[old]
+        shift = _shift_of_lines(span, new, change)
+        if shift is None and not whole_lines:
+            shift = _shift(span.start, span.end, change)
+        return None if shift is None else Span(new, span.start + shift, span.end + shift)
+
+
+def _shift(start: int, end: int, change: Change) -> int | None:
+    """How far a stretch has moved, or None if the change reaches into it."""
+    if end <= change.start:
+        return 0
+    return change.new_end - change.old_end if start >= change.old_end else None
+
+
+def _shift_of_lines(span: Span, new: Document, change: Change) -> int | None:
+    """How far the lines that hold a span have moved, or None if they no longer read the same."""
+    old = span.document
+    start, end = old.line_start(span.start), old.line_end(span.end)
+    if (shift := _shift(start - 1, end + 1, change)) is not None:
+        return shift
+    # A change is one stretch from the first difference to the last, so it can hold lines that nobody touched.
+    lines = old.text[start:end]
+    before = _places(lines, old, change.start, change.old_end)
+    after = _places(lines, new, change.start, change.new_end)
+    if start not in before or len(after) < len(before):
+        return None
+    return after[before.index(start)] - start
+
+
+def _places(lines: str, document: Document, start: int, end: int) -> list[int]:
+    """Where these whole lines stand, among the places that touch a stretch."""
+    places = []
+    at = max(start - len(lines), 0)
+    while lines and (at := document.text.find(lines, at, end + len(lines))) >= 0:
+        if document.line_start(at) == at and document.line_end(at + len(lines)) == at + len(lines):
+            places.append(at)
+        at = max(document.next_line(at), at + 1)
+    return places

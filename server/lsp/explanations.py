@@ -1,0 +1,2 @@
+def explanation_uri(rule: str) -> str | None:
+    return None

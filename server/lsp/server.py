@@ -1,0 +1,75 @@
+"""The language server's state, and what its handlers ask of it."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Coroutine, Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from ...analysis.analysis import Analysis
+from ...analysis.findings import Fix
+from ...analysis.settings import NAME
+from ...analysis.text import Document
+from ..escaping import markdown
+from .convert import Converter, to_path
+from .diagnostics import Publisher
+from .judge import Judge
+from .session import OpenPlugin, Session
+from .transport import Protocol
+
+
+class Cursor(NamedTuple):
+    """A place in an open file of a plugin. It is good until the handler returns or awaits."""
+
+    analysis: Analysis
+    document: Document
+    offset: int
+
+
+class Server(LanguageServer):
+    protocol: Protocol  # pyright: ignore[reportIncompatibleVariableOverride]
+    convert: Converter
+    """Set by `initialize`, as is `publisher`."""
+    publisher: Publisher
+
+    def __init__(self, version: str) -> None:
+        super().__init__(NAME, version, protocol_cls=Protocol)
+        self.session = Session(Judge(), self._show, self._drop)
+        self.refactorings: list[Callable[[Cursor], Iterable[Fix]]] = []
+        """Code actions that answer no finding."""
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    def plugin_at(self, uri: str) -> OpenPlugin | None:
+        path = to_path(uri)
+        return self.session.plugin_of(path) if path else None
+
+    def cursor(self, text_document: types.TextDocumentIdentifier, position: types.Position) -> Cursor | None:
+        """None in a file that belongs to no plugin."""
+        path, plugin = to_path(text_document.uri), self.plugin_at(text_document.uri)
+        document = self.session.files.document(path) if path else None
+        if not (plugin and plugin.analysis and document):
+            return None
+        return Cursor(plugin.analysis, document, self.convert.offset(document, position))
+
+    def settle_soon(self) -> None:
+        """Analyse once the messages that have already arrived are handled."""
+        asyncio.get_running_loop().call_soon(self.session.settle)
+
+    def spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    def tell(self, message: str, kind: types.MessageType = types.MessageType.Warning) -> None:
+        self.window_show_message(types.ShowMessageParams(kind, markdown(message)))
+
+    def _show(self, plugin: OpenPlugin) -> None:
+        self.publisher.show(plugin.root, plugin.findings, self.session.open_files(plugin.root))
+
+    def _drop(self, root: Path) -> None:
+        self.publisher.show(root, ())
