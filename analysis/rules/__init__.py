@@ -1,7 +1,24 @@
 """The rules, by name. Each family is a package whose `RULES` lists its own."""
 
+from collections.abc import Sequence
+
+from . import checker, context, drift, hooks, imports, layout, manifest, providers, runtime, tools
 from .rule import Example, Rule
 
-RULES: dict[str, Rule] = {}
+FAMILIES: dict[str, Sequence[Rule]] = {
+    "Drift": drift.RULES,
+    "Layout": layout.RULES,
+    "Manifest": manifest.RULES,
+    "The context": context.RULES,
+    "Tools": tools.RULES,
+    "Hooks and middleware": hooks.RULES,
+    "Providers and adapters": providers.RULES,
+    "Imports and packaging": imports.RULES,
+    "The doctor": runtime.RULES,
+    "The checker itself": checker.RULES,
+}
+"""By their headings in the rule reference."""
 
-__all__ = ["RULES", "Example", "Rule"]
+RULES: dict[str, Rule] = {rule.name: rule for family in FAMILIES.values() for rule in family}
+
+__all__ = ["FAMILIES", "RULES", "Example", "Rule"]

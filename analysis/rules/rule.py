@@ -17,7 +17,8 @@ class Example(NamedTuple):
 
     A line `--- NAME` starts a file, and text before any such line is `__init__.py`. Without a `plugin.yaml`, the
     plugin gets one that declares what it registers. In `faulty`, a comment line such as `#   ^^^^ rule-name` marks
-    a finding in the line above it. `correct` holds only the files that differ.
+    a finding in the line above it; `#<^^^` starts at the comment's own column. `correct` holds only the files that
+    differ, and `--- NAME (absent)` says that there is no such file.
     """
 
     faulty: str
@@ -34,11 +35,17 @@ class Rule:
     """Names the fault, never the cure."""
     severity: ClassVar[Severity]
     """The usual severity. The target version can change it for one finding."""
-    examples: ClassVar[Sequence[Example]]
+    examples: ClassVar[Sequence[Example]] = ()
+    """Every rule that reads the plugin's text has at least one."""
+    needs_run: ClassVar[bool] = False
+    """Whether only running the plugin shows the fault."""
 
     def check(self, analysis: Analysis) -> Iterable[Finding]:
-        """Runs on every keystroke, and stays silent where it would need an unknown value."""
-        raise NotImplementedError
+        """Runs on every keystroke, and stays silent where it would need an unknown value.
+
+        A rule whose findings are made elsewhere, as the doctor's are, leaves this as it is.
+        """
+        return ()
 
     def finding(
         self,

@@ -1,0 +1,5 @@
+"""The context rules."""
+
+from ..rule import Rule
+
+RULES: tuple[Rule, ...] = ()

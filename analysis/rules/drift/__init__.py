@@ -1,0 +1,5 @@
+"""The drift rules."""
+
+from ..rule import Rule
+
+RULES: tuple[Rule, ...] = ()

@@ -1,0 +1,5 @@
+"""The hooks rules."""
+
+from ..rule import Rule
+
+RULES: tuple[Rule, ...] = ()

@@ -1,0 +1,5 @@
+"""The imports rules."""
+
+from ..rule import Rule
+
+RULES: tuple[Rule, ...] = ()

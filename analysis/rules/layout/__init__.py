@@ -1,0 +1,5 @@
+"""The layout rules."""
+
+from ..rule import Rule
+
+RULES: tuple[Rule, ...] = ()

@@ -1,0 +1,5 @@
+"""The manifest rules."""
+
+from ..rule import Rule
+
+RULES: tuple[Rule, ...] = ()

@@ -1,0 +1,5 @@
+"""The providers rules."""
+
+from ..rule import Rule
+
+RULES: tuple[Rule, ...] = ()

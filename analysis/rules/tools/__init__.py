@@ -1,0 +1,5 @@
+"""The tools rules."""
+
+from ..rule import Rule
+
+RULES: tuple[Rule, ...] = ()
