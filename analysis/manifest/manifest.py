@@ -64,7 +64,7 @@ class Manifest:
         return self.names(DECLARING_KEYS[kind])
 
     def misplaced(self, kind: str) -> list[Declared]:
-        """Names that were meant as declarations and are none, such as those under `hooks`. Manifest rules report them."""
+        """Names that were meant as declarations and are none, such as those under `hooks`. They are no drift."""
         key = DECLARING_KEYS[kind]
         real = {declared.route for declared in self.names(key)}
         return [
