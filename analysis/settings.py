@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from .files import Files, Unreadable
 from .findings import Finding, Fix, Severity
 from .rules import RULES
+from .spelling import closest, did_you_mean
 from .text import Document, Edit, Span
 
 if TYPE_CHECKING:
@@ -161,12 +162,10 @@ class _Reader:
     def is_one_of(self, word: object, choices: Collection[str], span: Span, what: str) -> bool:
         if isinstance(word, str) and word in choices:
             return True
-        from difflib import get_close_matches
-
         message = f"'{word}' is not {what}"
-        if close := get_close_matches(str(word), choices, 1):
-            fixes = [Fix(f"Change to '{close[0]}'", [Edit(span, close[0])])] if span.text == word else []
-            self.report(span, f"{message}. Did you mean '{close[0]}'?", fixes)
+        if guess := closest(str(word), choices):
+            fixes = [Fix(f"Change to '{guess}'", [Edit(span, guess)])] if span.text == word else []
+            self.report(span, message + did_you_mean(guess), fixes)
         elif choices is RULES:
             self.report(span, f"{message}. `{NAME} explain` lists them")
         else:

@@ -1,0 +1,1 @@
+"""The formats of a report. Each module's `render` turns a result into text."""
