@@ -58,10 +58,15 @@ def locate(name: str, installation: Installation | None) -> Path:
     """The folder of the installed plugin that has this id."""
     from ..runtime.status import Home, lookup, survey
 
-    found = lookup(name, survey(Home.current(), installation))
-    if not found or found[0].path is None:
-        raise CheckError(f"'{name}' is neither a path nor the id of an installed plugin")
-    return found[0].path
+    found = lookup(name, survey(Home.current(Path.cwd(), Files()), installation))
+    # The order in which Hermes's own doctor tries them.
+    for source in ("user", "bundled", "project"):
+        for standing in found:
+            if standing.source == source and standing.path:
+                return standing.path
+    if found:
+        raise CheckError(f"'{name}' is installed with pip: name the folder of its project")
+    raise CheckError(f"'{name}' is neither a path nor the id of an installed plugin")
 
 
 def _problem(verdict: Verdict) -> str | None:
