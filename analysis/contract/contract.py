@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from .notation import dated, dated_names, read_member
@@ -42,8 +43,13 @@ class _Table(Mapping[str, Record], Generic[Record]):
 class Contract:
     """Lists hold everything that any release has. Ask the `Target` about an item's availability."""
 
-    def __init__(self, parts: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self, parts: Mapping[str, Any] | None = None, code: Path | None = None, code_version: Version | None = None
+    ) -> None:
         """`parts` stand in for the data files of the same names."""
+        self.code = code
+        """The folder of the installed Hermes's code, where there is one."""
+        self.code_version = code_version
         self._parts = dict(parts or {})
         self._builtins: dict[Version, BuiltinNames] = {}
 
@@ -100,7 +106,10 @@ class Contract:
 
     @cached_property
     def inert_keys(self) -> Mapping[str, Mapping[str, str]]:
-        """Keys that look meaningful and are never read, each with the key to `use` or else some `advice`."""
+        """Keys that look meaningful and are never read, each with the key to `use` or else some `advice`.
+
+        One may say which kind of registration it `lists`, or give a pattern for a value that `agrees` with Hermes.
+        """
         return self.part("manifest")["inert_keys"]
 
     @cached_property

@@ -102,9 +102,12 @@ def read_clauses(requirement: str) -> list[Clause]:
     clauses = []
     for text in filter(None, map(str.strip, requirement.split(","))):
         comparison = next((sign for sign in _COMPARE if text.startswith(sign)), "")
-        try:
-            version = Version.parse(text.removeprefix(comparison))
-        except ValueError:
-            version = None
-        clauses.append(Clause(text, comparison or ">=", version))
+        clauses.append(Clause(text, comparison or ">=", _lenient_version(text.removeprefix(comparison))))
     return clauses
+
+
+def _lenient_version(text: str) -> Version | None:
+    """Hermes takes the digits that each of the first three parts starts with, whatever follows them."""
+    parts = re.split("[-+]", text.strip().lstrip("v"))[0].split(".")[:3]
+    numbers = [int(found[1]) for part in parts if (found := re.match(r"\s*([0-9]{1,9})", part))]
+    return Version(*numbers) if len(numbers) == len(parts) else None

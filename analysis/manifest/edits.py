@@ -28,6 +28,11 @@ def offer(title: str, edits: Sequence[Edit], *, safe: bool = False) -> list[Fix]
     return [Fix(title, edits, safe)] if edits else []
 
 
+def correction(manifest: Manifest, route: Route, guess: str | None) -> list[Fix]:
+    """The fix that writes what was probably meant, if there is a guess."""
+    return offer(f"Change to '{guess}'", set_value(manifest, route, guess)) if guess else []
+
+
 def declare(manifest: Manifest, names: Mapping[str, Sequence[str]]) -> list[Edit]:
     """Add names to the `provides_*` lists of several kinds at once."""
     return in_turn(
@@ -125,7 +130,7 @@ def in_turn(manifest: Manifest, steps: Iterable[Step]) -> list[Edit]:
     for step in steps:
         if not (edits := step(now)):
             return []
-        now = after(now, edits)
+        now = after(edits)
     old, new = manifest.document, now.document.text
     start, old_end, new_end = difference(old.text, new)
     # Editors have no position between the halves of a CRLF.
@@ -134,13 +139,15 @@ def in_turn(manifest: Manifest, steps: Iterable[Step]) -> list[Edit]:
     return [Edit(Span(old, start, old_end + split), new[start : new_end + split])] if now is not manifest else []
 
 
-def after(manifest: Manifest, edits: Sequence[Edit]) -> Manifest:
-    return read_manifest(Document(manifest.document.path, apply_edits(edits)[manifest.document]))
+def after(edits: Sequence[Edit]) -> Manifest:
+    """The manifest that some edits to it would give."""
+    [(document, text)] = apply_edits(edits).items()
+    return read_manifest(Document(document.path, text))
 
 
 def _first_sound(manifest: Manifest, ways: Iterable[list[Edit]], expected: Any) -> list[Edit]:
     for edits in () if manifest.error else ways:
-        result = after(manifest, edits)
+        result = after(edits)
         if not result.error and result.data == expected:
             return edits
     return []
@@ -157,7 +164,7 @@ def _value(data: Any, route: Route) -> Any:
     return data
 
 
-def _changed(data: Any, route: Route, value: object) -> Any:
+def _changed(data: Any, route: Sequence[Any], value: object) -> Any:
     """A copy with one value changed, and nothing else even where aliases share it."""
     if not route:
         return value

@@ -21,6 +21,8 @@ class Fault(NamedTuple):
 
     span: Span
     reason: str
+    past_limit: bool = False
+    """Whether the limit is the checker's own, so that Hermes may still read the file."""
 
 
 class Declared(NamedTuple):

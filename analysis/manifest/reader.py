@@ -16,9 +16,9 @@ MAX_CHARACTERS = 1 << 20
 def read_manifest(document: Document) -> Manifest:
     text = document.text
     if isinstance(document, Unreadable):
-        return _broken(document, 0, document.reason)
+        return _broken(document, 0, document.reason, past_limit="larger" in document.reason)
     if len(text) > MAX_CHARACTERS:
-        return _broken(document, 0, f"it is longer than {MAX_CHARACTERS:,} characters")
+        return _broken(document, 0, f"it is longer than {MAX_CHARACTERS:,} characters", past_limit=True)
     if control := Reader.NON_PRINTABLE.search(text):
         return _broken(document, control.start(), f"YAML does not allow the character U+{ord(control[0]):04X}")
     root = None
@@ -26,7 +26,7 @@ def read_manifest(document: Document) -> Manifest:
         root = compose(text)
         data = yaml.load(text, Loader) or {}
     except TooLarge as error:
-        return _broken(document, error.offset, str(error))
+        return _broken(document, error.offset, str(error), past_limit=True)
     except yaml.MarkedYAMLError as error:
         return _broken(document, *_explain(error, document))
     except (yaml.YAMLError, ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
@@ -37,12 +37,12 @@ def read_manifest(document: Document) -> Manifest:
     return Manifest(document, data, root)
 
 
-def _broken(document: Document, offset: int, reason: str) -> Manifest:
+def _broken(document: Document, offset: int, reason: str, *, past_limit: bool = False) -> Manifest:
     start = min(offset, len(document.text))
     if not document.text[start : document.line_end(start)].strip():
         last = len(document.text[:start].rstrip())
         start = document.line_span(document.position(last).line).start
-    return Manifest(document, {}, None, Fault(Span(document, start, document.line_end(start)), reason))
+    return Manifest(document, {}, None, Fault(Span(document, start, document.line_end(start)), reason, past_limit))
 
 
 def _explain(error: yaml.MarkedYAMLError, document: Document) -> tuple[int, str]:
