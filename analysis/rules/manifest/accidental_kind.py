@@ -1,0 +1,74 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from ...findings import Finding, Related, Severity
+from ...manifest import edits
+from ..rule import Rule
+from .base import example
+
+if TYPE_CHECKING:
+    from ...analysis import Analysis
+
+
+_PROVIDERS = {
+    "exclusive": ("a memory provider", "memory_provider", re.compile(r"class \w+\([^)]*MemoryProvider")),
+    "model-provider": ("a model provider", "model_provider", re.compile(r"register_provider\(\s*[^\s)]")),
+}
+
+
+class AccidentalKind(Rule):
+    """The manifest has no `kind`, and a word near the top of `__init__.py` makes Hermes take the plugin for a provider.
+
+    Hermes searches the first 8,192 characters, comments included, for `MemoryProvider`, `register_memory_provider`,
+    or both `register_provider` and `ProviderProfile`. It then never calls `register` as for an ordinary plugin, and
+    logs nothing. The fix states `kind: standalone`.
+    """
+
+    name = "accidental-kind"
+    severity = Severity.ERROR
+    examples = (
+        example(
+            "",
+            "kind: standalone",
+            code="""
+            # Works beside any MemoryProvider.
+            #                  ^^^^^^^^^^^^^^ accidental-kind
+            def register(ctx):
+                ctx.register_command("notes", lambda text: text)
+            """,
+        ),
+    )
+
+    def check(self, analysis: Analysis) -> Iterable[Finding]:
+        manifest, marker = analysis.manifest, analysis.plugin.marker
+        if manifest and marker and is_accidental(analysis):
+            yield self.finding(
+                marker.span,
+                f"'{marker.span.text}' here makes Hermes take the plugin for {_PROVIDERS[marker.kind][0]}, because "
+                "the manifest has no kind, so nothing that register() adds will exist",
+                related=[Related(manifest.top, "The manifest has no kind")],
+                fixes=lambda: edits.offer(
+                    "Add 'kind: standalone' to the manifest",
+                    edits.set_value(manifest, ("kind",), "standalone"),
+                    safe=True,
+                ),
+            )
+
+
+def is_accidental(analysis: Analysis) -> bool:
+    """Whether Hermes guesses a provider's kind for a plugin that registers other things and no provider."""
+    manifest, plugin, evaluation = analysis.manifest, analysis.plugin, analysis.evaluation
+    if not manifest or manifest.error or manifest.kind is not None or plugin.entry_point or not plugin.marker:
+        return False
+    _, kind, definition = _PROVIDERS[plugin.marker.kind]
+    return (
+        evaluation.complete
+        and bool(evaluation.registrations)
+        and not analysis.registered(kind)
+        and not any(use.member == f"register_{kind}" for use in evaluation.uses)
+        # A provider needs no registering: the loaders also look for a subclass.
+        and not any(definition.search(source.document.text) for source in evaluation.loaded)
+    )
