@@ -1,0 +1,101 @@
+"""Tell a value that is one of several tried in turn, as in `kwargs.get("args") or kwargs.get("params")`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import libcst as cst
+
+from ..python.line import Line, Site
+from ..values import text_of
+from .bodies import Body, Path, dotted, per_body
+from .literals import UNKNOWN, literal
+
+_CONVERSIONS = ("str", "int", "float", "bool", "dict", "list")
+
+
+def alternatives(body: Body, line: Line, path: Path) -> frozenset[str | None]:
+    """The keys and parameters that may be used in place of an expression. None stands for any other source."""
+    return frozenset(_around(body, line, path, follow=True))
+
+
+@per_body
+def parameter_alternatives(body: Body, name: str) -> frozenset[str | None]:
+    return frozenset(_for_variable(body, name, follow=True)) - {name}
+
+
+def _around(body: Body, line: Line, path: Path, *, follow: bool) -> Iterator[str | None]:
+    if isinstance(path[0], cst.Call):
+        for default in path[0].args[1:]:
+            yield from _sources(body, line, default.value)
+    for node in path[1:]:
+        match node:
+            case cst.BooleanOperation(operator=cst.Or()) | cst.IfExp():
+                yield from _sources(body, line, node)
+            case cst.Call(func=cst.Attribute(attr=cst.Name(value="get" | "pop"))) if _key(line, node):
+                if any(argument in path for argument in node.args[1:]):
+                    yield _key(line, node)
+            case cst.Call(args=[_, _, *_]) if "first" in (dotted(node.func) or ("",))[-1]:
+                yield None
+            case cst.For(iter=cst.Tuple() | cst.List() as tried) | cst.CompFor(iter=cst.Tuple() | cst.List() as tried):
+                for element in tried.elements:
+                    yield from _sources(body, line, element.value)
+            case (
+                cst.Assign(targets=[cst.AssignTarget(target=cst.Name(value=name))])
+                | cst.AnnAssign(target=cst.Name(value=name))
+            ):
+                if follow:
+                    yield from _for_variable(body, name, follow=False)
+            case cst.Return(value=value) if value is path[0] and line.parent and line.parent.keyword == "if":
+                yield None
+
+
+def _for_variable(body: Body, name: str, *, follow: bool) -> Iterator[str | None]:
+    if name in body.parameters:
+        yield name
+    bindings = body.bindings(name)
+    if len(bindings) + (name in body.parameters) > 1:
+        for line, value in bindings:
+            yield from _sources(body, line, value, name)
+    for line in body.mentions(name):
+        if follow or not line.words.isdisjoint(("or", "else")):
+            for path in body.occurrences(line, name):
+                yield from (found for found in _around(body, line, path, follow=follow) if found != _local(name))
+
+
+def _local(name: str) -> str:
+    """How a local variable is listed. No key is spelled so, so it counts as another source for all but itself."""
+    return f"<{name}>"
+
+
+def _sources(body: Body, line: Line, node: cst.BaseExpression | None, but: str = "") -> Iterator[str | None]:
+    """Where an expression may get its value from. A constant is a default, and no source."""
+    match node:
+        case cst.BooleanOperation(left=first, right=second) | cst.IfExp(body=first, orelse=second):
+            yield from _sources(body, line, first, but)
+            yield from _sources(body, line, second, but)
+        case cst.Call() | cst.Subscript() if key := _key(line, node):
+            yield key
+            for default in node.args[1:] if isinstance(node, cst.Call) else ():
+                yield from _sources(body, line, default.value, but)
+        case cst.Call(func=cst.Name(value=name), args=[cst.Arg(value=inner)]) if name in _CONVERSIONS:
+            yield from _sources(body, line, inner, but)
+        case cst.Call(func=cst.Attribute(value=inner, attr=cst.Name(value="strip" | "lower" | "upper"))):
+            yield from _sources(body, line, inner, but)
+        case cst.Name(value=name):
+            if name != but and not name.isupper() and literal(Site(line, node)) is UNKNOWN:
+                yield name if name in body.parameters else _local(name)
+        case cst.UnaryOperation(expression=inner):
+            yield from _sources(body, line, inner, but)
+        case _:
+            if node is None or literal(Site(line, node)) is UNKNOWN:
+                yield None
+
+
+def _key(line: Line, node: cst.BaseExpression) -> str | None:
+    match node:
+        case cst.Call(func=cst.Attribute(attr=cst.Name(value="get" | "pop")), args=[cst.Arg(value=key), *_]):
+            return text_of(literal(Site(line, key)))
+        case cst.Subscript(slice=[cst.SubscriptElement(slice=cst.Index(value=key))]):
+            return text_of(literal(Site(line, key)))
+    return None

@@ -1,0 +1,155 @@
+"""A function as one call runs it: what its names stand for, and where it forwards that call."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+import libcst as cst
+
+from ..python.line import Line, Site
+from ..values import Passing, Value
+from .bodies import Body, body_of, dotted, per_body, word
+from .signatures import BY_KEYWORD, Call, Mismatch, Signature, signatures
+
+if TYPE_CHECKING:
+    from ..analysis import Analysis
+
+MAX_DEPTH = 6
+"""How many calls deep the plugin's own helpers are followed."""
+
+_MAX_FRAMES = 50
+_TESTS = ("if", "elif", "else", "case", "except", "for", "while")
+_RETRY = re.compile(r"except\b.*\bTypeError\b", re.DOTALL)
+
+
+class Frame(NamedTuple):
+    signature: Signature
+    call: Call | None = None
+    """None where the arguments are unknown."""
+    hidden: bool = False
+    """Whether it stands behind a wrapper that `inspect.signature` does not see through."""
+
+    def resolve(self, analysis: Analysis, names: tuple[str, ...]) -> Value | None:
+        """What a dotted name in the function's body stands for, unless it depends on the call's own arguments."""
+        function, name = self.signature.function, names[0]
+        body = body_of(function)
+        if body is None or function.scope is None or body.bindings(name):
+            return None
+        if name not in body.parameters:
+            value = analysis.evaluator.lookup(function.scope, name)
+        else:
+            value = self.signature.given(name) or (None if self.passes(name) else function.defaults.get(name))
+        for member in names[1:]:
+            value = value and analysis.evaluator.attribute(value, member)
+        return value
+
+    @property
+    def mismatches(self) -> list[Mismatch]:
+        return self.signature.mismatches(self.call) if self.call else []
+
+    def passes(self, name: str) -> bool:
+        """Whether the call may give this parameter a value."""
+        if self.call is None or name in self.call.keywords:
+            return True
+        return any(slot.name == name for slot in self.signature.slots[: self.call.positional])
+
+    def outgoing(self, node: cst.Call) -> Call | None:
+        """The shape of a call that the function makes, with its own `*args` and `**kwargs` spelled out."""
+        positional, keywords = 0, []
+        signature, call = self.signature, self.call
+        for argument in node.args:
+            name = argument.value.value if isinstance(argument.value, cst.Name) else ""
+            if argument.keyword:
+                keywords.append(argument.keyword.value)
+            elif not argument.star:
+                positional += 1
+            elif call and argument.star == "*" and name == signature.collector(Passing.VAR_POSITIONAL):
+                positional += self.collected(call.positional)
+            elif call and argument.star == "**" and name == signature.collector(Passing.VAR_KEYWORD):
+                named = [found.name for found in signature.function.parameters if found.passing in BY_KEYWORD]
+                offered = (*call.keywords, *dict(signature.keywords))
+                keywords += [keyword for keyword in offered if keyword not in named]
+            else:
+                return None
+        return Call(positional, tuple(dict.fromkeys(keywords)))
+
+    def collected(self, positional: int) -> int:
+        """How many values `*args` holds after a call with so many positional arguments."""
+        signature = self.signature
+        return max(len(signature.positional) + positional - len(Signature(signature.function).slots), 0)
+
+
+def frames(analysis: Analysis, value: Value | None, call: Call) -> list[Frame]:
+    """The functions that receive a call: the value's own, then those that it always hands `*args` or `**kwargs`."""
+    return list(islice(_frames(analysis, value, call, 0, hidden=False), _MAX_FRAMES))
+
+
+def _frames(analysis: Analysis, value: Value | None, call: Call, depth: int, *, hidden: bool) -> Iterator[Frame]:
+    for signature in signatures(analysis, value):
+        frame = Frame(signature, call, hidden)
+        yield frame
+        body = body_of(signature.function)
+        if body is None or depth == MAX_DEPTH:
+            continue
+        for callee, node in _forwards(body):
+            if onward := frame.outgoing(node):
+                wraps = body.block and any("wraps" in line.words for line in body.block.decorators)
+                inner = frame.resolve(analysis, callee)
+                yield from _frames(analysis, inner, onward, depth + 1, hidden=hidden or not wraps)
+
+
+def mismatches(analysis: Analysis, value: Value | None, call: Call) -> list[Mismatch]:
+    """Why a call raises TypeError, in the value itself or behind a wrapper that forwards it."""
+    return [found for frame in frames(analysis, value, call) for found in frame.mismatches]
+
+
+@per_body
+def picks_callee(body: Body, name: str) -> bool:
+    """Whether a function held in a variable is used more than once, as by a wrapper that adapts to what it wraps."""
+    return len([site for site in body.uses(name) if not _only_named(site, name)]) > 1
+
+
+def _only_named(site: Site, name: str) -> bool:
+    return f"{name}.__name__" in site.line.text and f"{name}(" not in site.line.text
+
+
+@per_body
+def _forwards(body: Body) -> list[tuple[tuple[str, ...], cst.Call]]:
+    parameters = body.node.params
+    collectors = [
+        found.name.value for found in (parameters.star_arg, parameters.star_kwarg) if type(found) is cst.Param
+    ]
+    lines = {line: None for name in collectors for line in body.mentions(name) if f"*{name}" in line.text}
+    if not lines or any(_altered(body, name) for name in collectors):
+        return []
+    return [
+        (callee, node)
+        for line in lines
+        if _always_runs(body, line)
+        for node in body.find(line, cst.Call)
+        if any(argument.star for argument in node.args) and (callee := dotted(node.func))
+        if len(callee) > 1 or not picks_callee(body, "".join(callee))
+    ]
+
+
+def _altered(body: Body, name: str) -> bool:
+    """Whether a collector is used for anything but `get` and forwarding, so that it may not hold what it was given."""
+    harmless = re.compile(rf"\*{name}\b|\b{name}\.get\(")
+    return any(word(name).search(harmless.sub("", line.code)) for line in body.mentions(name))
+
+
+def _always_runs(body: Body, line: Line) -> bool:
+    if body.find(line, cst.IfExp):
+        return False
+    if line is body.header:
+        return True
+    for outer in (line, *line.ancestors()):
+        if outer is body.header:
+            break
+        retried = outer.keyword == "try" and any(_RETRY.match(clause.line.text) for clause in outer.block.clauses)
+        if retried or outer.keyword == "def" or (outer.keyword in _TESTS and (outer is not line or line.statements)):
+            return False
+    return True

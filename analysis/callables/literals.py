@@ -1,0 +1,81 @@
+"""What an expression is, whatever the names in it stand for."""
+
+from __future__ import annotations
+
+import warnings
+
+import libcst as cst
+
+from ..python.line import Site
+from ..values import Const, Entry, Mapping, Sequence, Unknown, Value
+
+UNKNOWN = Unknown()
+TEXT = Unknown(type="str")
+
+_NAMES = {"None": None, "True": True, "False": False}
+_TYPES: dict[type, str] = {
+    cst.FormattedString: "str",
+    cst.DictComp: "dict",
+    cst.List: "list",
+    cst.ListComp: "list",
+    cst.Tuple: "tuple",
+    cst.Set: "set",
+    cst.SetComp: "set",
+    cst.GeneratorExp: "generator",
+    cst.Comparison: "bool",
+    cst.Lambda: "function",
+}
+
+
+def literal(site: Site) -> Value:
+    """A constant, a dict with its constant keys, a value of a known type, or `UNKNOWN`."""
+    line, node = site
+    match node:
+        case cst.Name(value=name) if name in _NAMES:
+            return Const(_NAMES[name], site)
+        case cst.SimpleString() | cst.ConcatenatedString() | cst.Integer() | cst.Float():
+            return _constant(site, node)
+        case cst.Dict(elements=elements):
+            pairs = [(literal(Site(line, each.key)), each.value) for each in elements if type(each) is cst.DictElement]
+            return _mapping(site, pairs, len(elements))
+        case cst.Call(func=cst.Name(value="dict"), args=arguments):
+            named = [(each.keyword, each.value) for each in arguments if each.keyword]
+            return _mapping(site, [(Const(key.value, Site(line, key)), item) for key, item in named], len(arguments))
+        case cst.Call(func=cst.Attribute(value=cst.BaseString(), attr=cst.Name(value="join" | "format" | "strip"))):
+            return TEXT
+        case cst.UnaryOperation(operator=cst.Not()):
+            return Unknown(site, "bool")
+        case cst.BinaryOperation(left=cst.BaseString() | cst.Dict() | cst.List() as left):
+            return Unknown(site, type_of(literal(Site(line, left))))
+    return Unknown(site, _TYPES[type(node)]) if type(node) in _TYPES else UNKNOWN
+
+
+def type_of(value: Value) -> str | None:
+    """The name of a value's type, as Python gives it."""
+    if isinstance(value, Unknown | Sequence):
+        return value.type
+    if isinstance(value, Const):
+        return type(value.value).__name__
+    return "dict" if isinstance(value, Mapping) else None
+
+
+def described(type: str) -> str:
+    """A type as a message names it: `a dict`, `an int`, `None`."""
+    return {"NoneType": "None", "str": "a string", "bytes": "bytes"}.get(type) or (
+        f"an {type}" if type[0].lower() in "aeio" else f"a {type}"
+    )
+
+
+def _constant(site: Site, node: cst.SimpleString | cst.ConcatenatedString | cst.Integer | cst.Float) -> Value:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            value = node.evaluated_value
+    except (SyntaxError, ValueError, RecursionError):
+        return UNKNOWN
+    return TEXT if value is None else Const(value, site)
+
+
+def _mapping(site: Site, pairs: list[tuple[Value, cst.BaseExpression]], size: int) -> Mapping:
+    known = [(key, item) for key, item in pairs if isinstance(key, Const)]
+    entries = {key.value: Entry(key, literal(Site(site.line, item))) for key, item in known}
+    return Mapping(entries, site, open=len(known) < size)

@@ -1,0 +1,150 @@
+"""What a call gives back, followed through the plugin's own helpers and wrappers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import libcst as cst
+
+from ..python.line import Site
+from ..values import Class, Const, External, Function, Mapping, Sequence, Unknown, Value
+from .bodies import Body, body_of, per_body
+from .exits import Exit, exits, precise
+from .frames import MAX_DEPTH, Frame, picks_callee
+from .literals import TEXT, UNKNOWN, literal, type_of
+from .signatures import Call, Signature, signatures
+
+if TYPE_CHECKING:
+    from ..analysis import Analysis
+
+_DICT = Unknown(type="dict")
+_RETURNED_BY: dict[str, Value] = {
+    **dict.fromkeys(("str", "repr", "json.dumps", "tools.registry.tool_error", "tools.registry.tool_result"), TEXT),
+    **dict.fromkeys(("json.loads", "json.load", "dataclasses.asdict"), _DICT),
+    **{name: Unknown(type=name) for name in ("bool", "int", "float", "list", "tuple", "set", "bytes")},
+    "len": Unknown(type="int"),
+    "sorted": Unknown(type="list"),
+    "orjson.dumps": Unknown(type="bytes"),
+    "print": Const(None),
+}
+
+
+class Result(NamedTuple):
+    value: Value
+    """What there is once every coroutine has been awaited."""
+    trail: tuple[Site, ...] = ()
+    """From the expression that the outermost function returns to where the value is written.
+
+    A function that ends without `return` is there by its name.
+    """
+    coroutines: tuple[Function, ...] = ()
+    """The `async def` functions on the way that nothing awaits, outermost first."""
+
+    @property
+    def type(self) -> str | None:
+        return type_of(self.value)
+
+    @property
+    def sites(self) -> list[Site]:
+        """The trail, parsed for a report."""
+        return [precise(site) for site in self.trail]
+
+
+def results(analysis: Analysis, value: Value | None, call: Call) -> list[Result]:
+    """Everything that the call may give. What is unknown is listed too, with the type None."""
+    found = signatures(analysis, value)
+    return [result for each in found for result in _results(analysis, Frame(each, call), 0)] or [Result(UNKNOWN)]
+
+
+def _results(analysis: Analysis, frame: Frame, depth: int) -> list[Result]:
+    memo: dict[Frame, list[Result]] = analysis.memo.setdefault(_results, {})
+    if frame not in memo:
+        memo[frame] = [Result(UNKNOWN)]  # What a recursive call sees.
+        function = frame.signature.function
+        body = body_of(function)
+        ways = exits(body) if body else ()
+        found = [result for way in ways for result in _taken(analysis, frame, way, depth)] or memo[frame]
+        if function.is_async:
+            found = [Result(value, trail, (function, *inner)) for value, trail, inner in found]
+        memo[frame] = found
+    return memo[frame]
+
+
+def _taken(analysis: Analysis, frame: Frame, way: Exit, depth: int) -> list[Result]:
+    target = frame.resolve(analysis, way.names) if way.names else None
+    if target is None or not way.called:
+        found = [Result(_constant(target, way.names[-1]) if target else way.value)]
+    elif isinstance(target, External):
+        found = [Result(_RETURNED_BY.get(target.name, UNKNOWN))]
+    elif isinstance(target, Class):
+        own = all(isinstance(ancestor, Class) for ancestor in target.ancestry())
+        found = [Result(Unknown(type=f"{target.name} object") if own else UNKNOWN)]
+    else:
+        found = _from_helper(analysis, frame, way, target, depth)
+    if way.tested:
+        found = [result for result in found if result.coroutines or not _may_be_held_back(result.value)]
+        if way.names:
+            found = [result._replace(value=_DICT) if result.type == "dict" else result for result in found]
+    return [
+        Result(value, way.trail + trail, coroutines[way.awaits :])
+        if len(coroutines) >= way.awaits
+        else Result(UNKNOWN, way.trail)
+        for value, trail, coroutines in found
+    ]
+
+
+def _may_be_held_back(value: Value) -> bool:
+    return type_of(value) in ("NoneType", "bool")
+
+
+def _constant(value: Value, name: str) -> Value:
+    """A value from outside the function. Other callbacks may have changed it, unless it is named as a constant."""
+    if isinstance(value, Const | Mapping | Sequence) and name.isupper() and type_of(value) != "NoneType":
+        return _DICT if isinstance(value, Mapping) and not value.entries else value
+    return UNKNOWN
+
+
+def _from_helper(analysis: Analysis, frame: Frame, way: Exit, target: Value, depth: int) -> list[Result]:
+    caller = body_of(frame.signature.function)
+    found: dict[tuple[Value, int], Result] = {}
+    for signature in signatures(analysis, target) if depth < MAX_DEPTH else ():
+        if len(way.names) == 1 and signature.function.name != way.names[0] and picks_callee(caller, way.names[0]):
+            return [Result(UNKNOWN)]
+        given = _results(analysis, Frame(signature), depth + 1)
+        if len({result.type for result in given}) > 1 and (way.tested or _steered(signature, way)):
+            types = {result.type for result in given if not _may_be_held_back(result.value)}
+            if not way.tested or len(types) > 1:
+                return [Result(UNKNOWN, (), (signature.function,) if signature.function.is_async else ())]
+        for result in given:
+            found.setdefault((result.value, len(result.coroutines)), result)
+    return list(found.values()) or [Result(UNKNOWN)]
+
+
+def _steered(signature: Signature, way: Exit) -> bool:
+    """Whether the call settles a parameter that the helper branches on, so that only some of its exits apply."""
+    body = body_of(signature.function)
+    if body is None or not (switches := _switches(body)):
+        return False
+    line, node = precise(way.trail[-1])
+    while isinstance(node, cst.Await):
+        node = node.expression
+    if not isinstance(node, cst.Call):
+        return True
+    passed = {each.keyword.value: each.value for each in node.args if each.keyword}
+    positional = [each.value for each in node.args if not each.keyword and not each.star]
+    passed |= {slot.name: value for slot, value in zip(signature.slots, positional, strict=False)}
+    spread = any(each.star for each in node.args)
+    required = {parameter.name for parameter in signature.parameters if parameter.required}
+    return any(
+        literal(Site(line, passed[name])) is not UNKNOWN if name in passed else not (spread and name in required)
+        for name in switches
+    )
+
+
+@per_body
+def _switches(body: Body) -> frozenset[str]:
+    tests = [line for line in body.lines if line.keyword == "match" or not line.words.isdisjoint(("if", "elif"))]
+    parameters = body.node.params
+    named = (*parameters.posonly_params, *parameters.params, *parameters.kwonly_params)
+    names = {parameter.name.value for parameter in named} - {"self", "cls"}
+    return frozenset(name for line in tests for name in names & line.words)

@@ -1,0 +1,121 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from ...analysis import Analysis
+from ...callables import Result, type_of
+from ...callables.edits import elements, entry_span, entry_text, insert_entry, rename_key, surround
+from ...findings import Finding, Fix, Severity
+from ...manifest.edits import offer, require_hermes
+from ...python.line import Site
+from ...text import Edit
+from ...values import Const, Mapping, Value
+from ..callbacks import blamed, registered_here
+from ..rule import Example, Rule
+from .answers import PERMISSIONS, REFUSALS, SELECTORS, TEXTS, Objection, objection, refuses
+from .callback import Callback, callbacks
+
+
+class IgnoredCallbackResult(Rule):
+    """A hook or middleware callback returns an answer in a shape that Hermes does not act on.
+
+    Each hook reads only its own shapes, and drops all else without a log line. `pre_tool_call` blocks only on
+    `{"action": "block", "message": "..."}` with a message that is not empty. `pre_llm_call` takes a string or
+    `{"context": "..."}`. The `transform_*` hooks take a string, and observers such as `post_tool_call` take nothing.
+    Execution middleware must return the result, because even `None` replaces it.
+
+    An answer that only says "carry on", such as `{"action": "allow"}`, is not reported, nor is one that another hook
+    with the same callback acts on.
+
+    The fixes rewrite the answer in the hook's own words. They are unsafe, because it then starts to take effect.
+    """
+
+    name = "ignored-callback-result"
+    severity = Severity.WARNING
+    examples = (
+        Example(
+            """
+            def guard(tool_name, **kwargs):
+                if tool_name == "terminal":
+                    return {"block": True, "reason": "No shell."}
+                    #      ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ ignored-callback-result
+
+            def register(ctx):
+                ctx.register_hook("pre_tool_call", guard)
+            """,
+            """
+            def guard(tool_name, **kwargs):
+                if tool_name == "terminal":
+                    return {"action": "block", "message": "No shell."}
+
+            def register(ctx):
+                ctx.register_hook("pre_tool_call", guard)
+            """,
+            fixed=True,
+        ),
+    )
+
+    def check(self, analysis: Analysis) -> Iterator[Finding]:
+        ignored: dict[tuple[Site, Value], tuple[Callback, Result, Objection]] = {}
+        accepted = set()
+        for callback in callbacks(analysis):
+            for result in callback.results:
+                if not result.trail or result.type is None:
+                    continue
+                direct = _is_direct(callback, result)
+                if found := objection(callback.hook, analysis.target, result.value, direct=direct):
+                    ignored.setdefault((result.trail[-1], result.value), (callback, result, found))
+                elif callback.hook.shapes and result.type != "NoneType":
+                    accepted.add((result.trail[-1], result.value))
+        for answer, (callback, result, found) in ignored.items():
+            if answer not in accepted:
+                site, related = blamed(result)
+                yield self.finding(
+                    site.span,
+                    f"{callback.label} {found.reason}",
+                    severity=found.severity,
+                    related=[*related, *registered_here(callback.registration)],
+                    fixes=partial(_fixes, analysis, callback, result, found),
+                )
+
+
+def _is_direct(callback: Callback, result: Result) -> bool:
+    """Whether the value is written as an answer, and is not just what a lambda's last call happens to give."""
+    return bool(callback.hook.shapes) or (len(result.trail) == 1 and result.trail[0].line.keyword == "return")
+
+
+def _fixes(analysis: Analysis, callback: Callback, result: Result, found: Objection) -> list[Fix]:
+    if found.needs:
+        return require_hermes(analysis.manifest, found.needs)
+    value, hook = result.value, callback.hook
+    if hook.name == "pre_tool_call":
+        if isinstance(value, Mapping) and refuses(value):
+            return offer("Block in the words that Hermes reads", _as_block(value))
+        site = result.sites[-1]
+        if type_of(value) == "str" and site == value.site:
+            return offer("Block with this message", surround(site, '{"action": "block", "message": ', "}"))
+    keys = [
+        key for shape in hook.shapes if not shape.when and len(shape.required) == 1 for key in shape.required.items()
+    ]
+    if isinstance(value, Mapping) and len(value.entries) == 1 and keys and not refuses(value):
+        ((old, entry),), (new, type) = value.entries.items(), keys[0]
+        if isinstance(old, str) and type_of(entry.value) in (None, type):
+            return offer(f"Rename '{old}' to '{new}'", rename_key(value, old, new))
+    return []
+
+
+def _as_block(answer: Mapping) -> list[Edit]:
+    written = list(elements(answer))
+    saying = [key for key in written if key in (*SELECTORS, *REFUSALS, *PERMISSIONS)]
+    if not saying:
+        return []
+    selector = "action" if "action" in saying else saying[0]
+    edits = [Edit(entry_span(answer, selector), entry_text(answer, "action", "block"))]
+    text = next((key for key in TEXTS if key in written), None)
+    if text is None:
+        return [*insert_entry(answer, selector, entry_text(answer, "message", "Blocked by a plugin.")), *edits]
+    message = answer.entries[text].value
+    if type_of(message) not in (None, "str") or (isinstance(message, Const) and not message.value):
+        return []
+    return edits if text == "message" else edits + rename_key(answer, text, "message")

@@ -1,0 +1,92 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Set
+from functools import partial
+
+from ...analysis import Analysis
+from ...callables import unmet_reads
+from ...findings import Finding, Related, Severity
+from ...spelling import closest, did_you_mean
+from ..callbacks import correct_string
+from ..rule import Example, Rule
+from .misplaced_parameters import misplacement
+from .tool import Tool, tools
+
+_OPENINGS = ("additionalProperties", "patternProperties", "anyOf", "oneOf", "allOf", "$ref", "then", ...)
+
+
+class ArgumentNotInSchema(Rule):
+    """A tool's handler reads an argument that the tool's schema does not offer.
+
+    The model sends what the schema describes, so `args["key"]` raises KeyError and `args.get("key")` always gives
+    its default. Helpers that the handler gives the dict to are followed.
+
+    These are not reported: a second spelling that is tried beside a real one, a key that another tool with the same
+    handler offers, a key that the plugin stores itself or that starts with `_`, one that the tool's description
+    explains, and any key where the schema allows additional properties.
+
+    Where a property has a similar name, an unsafe fix corrects the spelling.
+    """
+
+    name = "argument-not-in-schema"
+    severity = Severity.WARNING
+    examples = (
+        Example(
+            """
+            TEXT = {"type": "object", "properties": {"text": {"type": "string"}}}
+
+            def echo(args, **kwargs):
+                return args["txt"]
+                #           ^^^^^ argument-not-in-schema
+
+            def register(ctx):
+                ctx.register_tool("echo", "demo", {"description": "Echo.", "parameters": TEXT}, echo)
+            """,
+            """
+            TEXT = {"type": "object", "properties": {"text": {"type": "string"}}}
+
+            def echo(args, **kwargs):
+                return args["text"]
+
+            def register(ctx):
+                ctx.register_tool("echo", "demo", {"description": "Echo.", "parameters": TEXT}, echo)
+            """,
+            fixed=True,
+        ),
+    )
+
+    def check(self, analysis: Analysis) -> Iterator[Finding]:
+        for tool, read in unmet_reads((tool, tool.reach, _offered(tool)) for tool in tools(analysis)):
+            key = read.key
+            if key.startswith("_") or _is_explained(tool, key):
+                continue
+            taken = {each for used in tool.reach.usages for each in used.keys}
+            guess = closest(key, (name for name in tool.properties if isinstance(name, str) and name not in taken))
+            effect = "this raises KeyError" if read.raises else "this never finds it"
+            yield self.finding(
+                read.site.span,
+                f"'{key}' is not in the schema of {tool.label[0].lower()}{tool.label[1:]}, "
+                f"so the model does not send it and {effect}{did_you_mean(guess)}",
+                related=[Related(tool.span("parameters", "properties", key=True), "The schema is here")],
+                fixes=partial(correct_string, read.site, guess),
+            )
+
+
+def _offered(tool: Tool) -> Set[str] | None:
+    """None where the model may send anything, or where another rule has more to say about the schema."""
+    data, parameters = tool.data, tool.parameters
+    if not isinstance(data, dict) or tool.is_wrapped or misplacement(tool):
+        return None
+    if parameters is None:
+        return None if ... in data else frozenset()
+    if not isinstance(parameters, dict) or any(parameters.get(keyword) for keyword in _OPENINGS):
+        return None
+    properties = parameters.get("properties", {})
+    return properties.keys() if isinstance(properties, dict) and ... not in properties else None
+
+
+def _is_explained(tool: Tool, key: str) -> bool:
+    quoted = re.compile(rf"""[`'"]{re.escape(key)}[`'"]|\b{re.escape(key)}=""")
+    texts = [each.get("description") for each in (tool.data, *tool.properties.values()) if isinstance(each, dict)]
+    return any(isinstance(text, str) and quoted.search(text) for text in texts)

@@ -1,0 +1,109 @@
+"""A registered tool as the rules of this family see it."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+from ...analysis import Analysis, per_analysis
+from ...callables import Call, Frame, Mismatch, Reach, Result, argument_reach, frames, results
+from ...callables.schemas import plain, site_at
+from ...registrations import Registration
+from ...text import Span
+from ...values import Const, Mapping, Value
+from .validity import KEYWORDS, TYPES
+
+
+class Tool:
+    def __init__(self, analysis: Analysis, registration: Registration, call: Call) -> None:
+        self.registration = registration
+        self.label = f"Tool '{registration.name}'" if registration.name is not None else "This tool"
+        self.handler = registration.value("handler")
+        self.call = call
+        self.schema = _offered(registration)
+        self.data: Any = plain(self.schema) if self.schema else ...
+        """The schema as plain data."""
+        self._analysis = analysis
+
+    @cached_property
+    def frames(self) -> list[Frame]:
+        return frames(self._analysis, self.handler, self.call)
+
+    @cached_property
+    def mismatches(self) -> list[tuple[Frame, Mismatch]]:
+        return [(frame, mismatch) for frame in self.frames for mismatch in frame.mismatches]
+
+    @cached_property
+    def results(self) -> list[Result]:
+        return results(self._analysis, self.handler, self.call)
+
+    @cached_property
+    def reach(self) -> Reach:
+        """Where the model's arguments go."""
+        return argument_reach(self._analysis, self.handler, self.call)
+
+    @property
+    def is_async(self) -> bool | None:
+        """None where it is unknown."""
+        flag = self.registration.value("is_async")
+        if flag is None:
+            return None if self.registration.spread else False
+        return bool(flag.value) if isinstance(flag, Const) else None
+
+    @property
+    def is_wrapped(self) -> bool:
+        data = self.data
+        return (
+            isinstance(data, dict) and "function" in data and "parameters" not in data and _is_object(data["function"])
+        )
+
+    @property
+    def parameters(self) -> Any:
+        return self.data.get("parameters") if isinstance(self.data, dict) else None
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether the arguments are listed right under `parameters`."""
+        parameters = self.parameters
+        if not isinstance(parameters, dict) or "properties" in parameters or ... in parameters:
+            return False
+        return any(
+            (isinstance(item, dict) and ("type" in item or "description" in item)) or item in TYPES
+            for key, item in parameters.items()
+            if key not in KEYWORDS
+        )
+
+    @cached_property
+    def properties(self) -> dict[Any, Any]:
+        """Those that are known."""
+        found = self.parameters.get("properties") if isinstance(self.parameters, dict) else None
+        return found if isinstance(found, dict) else {}
+
+    def span(self, *path: str | int, key: bool = False) -> Span:
+        """Where a part of the schema is written. A dict or list that fills several lines is marked by its first."""
+        site = self.schema and site_at(self.schema, path, key=key)
+        span = (site or self.registration.call).span
+        return span._replace(end=min(span.end, span.document.line_end(span.start)))
+
+    def mapping(self, *path: str) -> Mapping | None:
+        """A dict in the schema, for a fix to edit."""
+        value = self.schema
+        for key in path:
+            value = value.get(key) if isinstance(value, Mapping) else None
+        return value if isinstance(value, Mapping) else None
+
+
+@per_analysis
+def tools(analysis: Analysis) -> list[Tool]:
+    call = Call(1, tuple(analysis.contract.tool_keywords))
+    return [Tool(analysis, registration, call) for registration in analysis.registered("tool")]
+
+
+def _offered(registration: Registration) -> Value | None:
+    schema = registration.value("schema")
+    # Hermes takes the envelope off the schemas that a provider serves, and off no others.
+    return schema.get("function") or schema if registration.served and isinstance(schema, Mapping) else schema
+
+
+def _is_object(data: Any) -> bool:
+    return data is ... or isinstance(data, dict)
