@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any, TypeVar
 
 from .contract import Contract, Target
 from .evaluator import Evaluator
 from .plugin import Plugin
-from .registrations import Registration
+from .registrations import Evaluation, Registration
 
 Fact = TypeVar("Fact")
 
@@ -20,9 +20,12 @@ class Analysis:
         self.manifest = plugin.manifest
         self.contract = contract
         self.target = target
-        self.evaluator = Evaluator(plugin, contract)
-        self.evaluation = self.evaluator.run()
+        self.evaluator = Evaluator(plugin, contract, target.version)
         self.memo: dict[object, Any] = {}
+
+    @cached_property
+    def evaluation(self) -> Evaluation:
+        return self.evaluator.run()
 
     def registered(self, *kinds: str) -> list[Registration]:
         return [found for found in self.evaluation.registrations if found.kind in kinds]

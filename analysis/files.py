@@ -15,6 +15,8 @@ from .python.source import Source
 from .text import Document
 
 MAX_FILE_BYTES = 8 << 20
+_TOO_LARGE = f"it is larger than {MAX_FILE_BYTES >> 20} MiB"
+_NOT_TEXT = "it is not UTF-8 text"
 
 Parsed = TypeVar("Parsed")
 
@@ -51,7 +53,11 @@ class Files:
         """Lay a buffer over a file, which need not exist."""
         if path not in self.buffers:
             self._listings.pop(path.parent, None)
-        document = self.buffers[path] = Document(path, text)
+        if len(text) > MAX_FILE_BYTES:
+            document = Unreadable(path, _TOO_LARGE)
+        else:
+            document = Unreadable(path, _NOT_TEXT) if "\0" in text else Document(path, text)
+        self.buffers[path] = document
         return document
 
     def close(self, path: Path) -> None:
@@ -142,7 +148,7 @@ def _load(path: Path, about: os.stat_result) -> Document:
     if not stat.S_ISREG(about.st_mode):
         return Unreadable(path, "it is not a regular file")
     if about.st_size > MAX_FILE_BYTES:
-        return Unreadable(path, f"it is larger than {MAX_FILE_BYTES >> 20} MiB")
+        return Unreadable(path, _TOO_LARGE)
     try:
         data = path.read_bytes()
         if path.suffix == ".py":
@@ -153,7 +159,7 @@ def _load(path: Path, about: os.stat_result) -> Document:
     except OSError as error:
         return Unreadable(path, f"it cannot be read ({error.strerror})")
     except (SyntaxError, UnicodeError, LookupError):
-        return Unreadable(path, "it is not UTF-8 text")
+        return Unreadable(path, _NOT_TEXT)
     if "\0" in text:
-        return Unreadable(path, "it is not UTF-8 text")
+        return Unreadable(path, _NOT_TEXT)
     return Document(path, text, encoding=encoding)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from .python.line import Site
+from .python.line import Line, Site
 from .python.source import Source
 from .values import Value
 
@@ -54,7 +54,10 @@ class Registration:
     spread: bool = False
     """Whether an argument that is not listed may have been passed all the same."""
     served: bool = False
-    """True for a tool that a memory provider or context engine offers itself. It has only a `schema`."""
+    """True for a tool that reaches the model without `ctx`: a provider or engine offers it itself, or the plugin
+    puts it straight into Hermes's registry. It has only a `schema`, and no name where the list cannot be read."""
+    guarded: bool = False
+    """As in `ContextUse`."""
     source: Literal["static", "runtime"] = "static"
 
     def value(self, parameter: str) -> Value | None:
@@ -83,13 +86,17 @@ class Evaluation:
     """The files that importing the plugin and calling `register` may run."""
     search_path_edits: list[tuple[Site, Value]] = field(default_factory=list)
     """Each call or assignment that adds to `sys.path`, with the folder."""
+    holders: set[tuple[Line, str]] = field(default_factory=set)
+    """Each `def` in which a parameter or local held `ctx`, with that name."""
     broken: bool = False
     """Whether a loaded file is unreadable or has a syntax error."""
+    fails: bool = False
+    """Whether importing the plugin or calling `register` always raises."""
 
     @property
     def complete(self) -> bool:
         """Whether every tool, hook and middleware that the plugin can register is listed."""
-        return not self.gaps and not self.broken
+        return not (self.gaps or self.broken or self.fails)
 
     def sees_all(self, kind: str) -> bool:
-        return not self.broken and not any(kind in gap.kinds for gap in self.gaps)
+        return not (self.broken or self.fails or any(kind in gap.kinds for gap in self.gaps))

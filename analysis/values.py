@@ -16,11 +16,14 @@ from .python.block import Block
 from .python.line import Site
 
 if TYPE_CHECKING:
+    from .evaluator.branches import Guard
     from .evaluator.scopes import Scope
 
 
 class Value:
     site: Site | None = None
+    guard: Guard | None = None
+    """The condition under which an object was made. What is done to it under any other only may have happened."""
 
 
 class Unknown(Value):
@@ -68,8 +71,6 @@ class Entry(NamedTuple):
 class Container(Value):
     open = False
     """Whether it may hold more than is listed."""
-    guard: object = None
-    """The condition under which it was made. What is added under any other is only maybe there."""
     literal: Literal | None = None
 
 
@@ -77,6 +78,9 @@ class Literal:
     """Shared by the containers of one display of constants, which is reused from edit to edit until it is changed."""
 
     changed = False
+    guard: Guard | None = None
+    taken_by = 0
+    """The number of the last evaluation that used it."""
 
     def __init__(self) -> None:
         self.memo: dict[object, Any] = {}
@@ -93,7 +97,7 @@ class Sequence(Container):
 
 
 class Mapping(Container):
-    def __init__(self, entries: dict[Hashable, Entry], site: Site | None = None, *, open: bool = False) -> None:
+    def __init__(self, entries: dict[Any, Entry], site: Site | None = None, *, open: bool = False) -> None:
         self.entries = entries
         """By the key's own value where it is a constant."""
         self.site = site
@@ -180,6 +184,8 @@ class Class(Value):
         self.scope = scope
         self.fields: list[str] | None = None
         """The fields of a NamedTuple or dataclass, in order."""
+        self.members: list[Instance] | None = None
+        """An enum's members."""
 
     def __repr__(self) -> str:
         return f"Class({self.name})"
@@ -207,6 +213,10 @@ class Instance(Value):
         self.attributes: dict[str, Value] = {}
         self.row: Sequence | None = None
         """A NamedTuple's fields as a tuple."""
+        self.text: Value | None = None
+        """The string that a member of a string enum is."""
+        self.open = False
+        """Whether it may have attributes that are not listed."""
 
 
 class Module(Value):
@@ -214,6 +224,19 @@ class Module(Value):
 
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
+
+
+class Namespace(Value):
+    """A module's names as the dict that `globals()` returns."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+
+
+class Super(Value):
+    def __init__(self, after: Class, receiver: Value) -> None:
+        self.after = after
+        self.receiver = receiver
 
 
 class External(Value):
@@ -230,6 +253,10 @@ class External(Value):
 class Context(Value):
     """The `ctx` that Hermes passes to `register`."""
 
+    def __init__(self) -> None:
+        self.attributes: dict[str, Value] = {}
+        """What the plugin itself has set on it."""
+
 
 class Member(Value):
     """An attribute of a value whose methods the evaluator models: `ctx`, a constant or a container."""
@@ -245,6 +272,8 @@ def options(value: Value) -> Several[Value]:
 
 
 def text_of(value: Value | None) -> str | None:
+    if isinstance(value, Instance):
+        value = value.text
     return value.value if isinstance(value, Const) and isinstance(value.value, str) else None
 
 

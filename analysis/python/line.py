@@ -27,6 +27,7 @@ _KEYWORD = re.compile(
 )
 _DEFINED = re.compile(r"(?:async\s+)?(?:def|class)\s+(\w+)")
 _WORD = re.compile(r"[^\W\d]\w*")
+_F_STRING = re.compile(r'[fF][rR]?""')
 HEADERS = frozenset(
     ("def", "class", "if", "elif", "else", "for", "while", "try", "except", "finally", "with", "match", "case")
 )
@@ -96,8 +97,8 @@ class Line:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """The names and keywords outside strings."""
-        return frozenset(_WORD.findall(self.code))
+        """The names and keywords outside strings. A line with an f-string gives the words in its strings too."""
+        return frozenset(_WORD.findall(self.text if _F_STRING.search(self.code) else self.code))
 
     def surrounded(self, keyword: str) -> tuple[str, str]:
         """What must be written before and after the text to make it a whole statement."""

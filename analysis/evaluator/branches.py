@@ -1,0 +1,151 @@
+"""Running code whose condition is unknown: each alternative starts from the same state, and the results are joined."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Protocol
+
+from ..python.line import Line
+from ..values import Const, Container, Either, External, Member, Unknown, Value, options
+from .scopes import Lazy, Scope
+
+MAX_OPTIONS = 256
+
+# The ways in which a statement can end. A flow is a set of them. Plain numbers, because `enum.Flag` is slow.
+NEXT, RETURN, BREAK, CONTINUE, RAISE = 1, 2, 4, 8, 16
+
+
+class Owner(Protocol):
+    guard: Guard | None
+
+
+Table = dict[str, Value]
+Slot = tuple[int, str]
+
+
+class Guard:
+    """An unknown condition that the current code runs under."""
+
+    def __init__(self, outer: Guard | None, line: Line, catches: bool) -> None:
+        self.outer = outer
+        self.line = line
+        self.catches: bool = catches or (outer is not None and outer.catches)
+        """Whether an exception here would be caught."""
+        self.overwritten: dict[Slot, tuple[Owner, Table, Value | None]] = {}
+
+    def chain(self) -> Iterator[Guard]:
+        guard = self
+        while guard:
+            yield guard
+            guard = guard.outer
+
+
+Writes = dict[Slot, tuple[Owner, Table, Value]]
+
+
+class Branches:
+    def __init__(self) -> None:
+        self.guard: Guard | None = None
+
+    def write(self, owner: Owner, table: Table, name: str, value: Value) -> None:
+        guard = self.guard
+        if guard is not None and guard is not owner.guard:
+            guard.overwritten.setdefault((id(table), name), (owner, table, table.get(name)))
+        table[name] = value
+
+    def is_sure(self, container: Container) -> bool:
+        """Whether a change made now has happened wherever the container exists."""
+        born = container.literal.guard if container.literal else container.guard
+        return self.guard is None or (born is not None and self.guard in born.chain())
+
+    @contextmanager
+    def under(self, guard: Guard | None) -> Iterator[None]:
+        current, self.guard = self.guard, guard
+        try:
+            yield
+        finally:
+            self.guard = current
+
+    def enter(self, line: Line, *, catches: bool = False) -> None:
+        self.guard = Guard(self.guard, line, catches)
+
+    def leave(self) -> Writes:
+        """End the innermost alternative, take back its writes and return them."""
+        guard = self.guard
+        assert guard is not None
+        self.guard = guard.outer
+        writes = {}
+        for slot, (owner, table, old) in guard.overwritten.items():
+            name = slot[1]
+            writes[slot] = (owner, table, table[name])
+            if old is None:
+                del table[name]
+            else:
+                table[name] = old
+        return writes
+
+    def merge(self, outcomes: Sequence[Writes], left: Sequence[Writes] = (), scope: Scope | None = None) -> None:
+        """Give each name every value that it has at the end of some alternative.
+
+        No later line sees the locals, in `scope`, of the alternatives that `left` the function.
+        """
+        every = [*outcomes, *left]
+        slots = {slot: (owner, table) for writes in every for slot, (owner, table, _) in writes.items()}
+        for slot, (owner, table) in slots.items():
+            old = table.get(slot[1])
+            seen = outcomes if owner is scope and outcomes else every
+            values = [value for writes in seen if (value := writes[slot][2] if slot in writes else old)]
+            if values:
+                self.write(owner, table, slot[1], join(values))
+
+    def leave_maybe(self) -> None:
+        """End an alternative whose only rival is that nothing ran."""
+        if writes := self.leave():
+            self.merge([{}, writes])
+
+    @contextmanager
+    def maybe(self, line: Line, *, catches: bool = False) -> Iterator[None]:
+        self.enter(line, catches=catches)
+        yield
+        self.leave_maybe()
+
+    def one_of(
+        self, line: Line, scope: Scope | None, alternatives: Iterable[Callable[[], int]], catches: bool = False
+    ) -> int:
+        """Run alternatives of which exactly one happens. `catches` is about the first."""
+        flow, outcomes, left = 0, [], []
+        for index, alternative in enumerate(alternatives):
+            self.enter(line, catches=catches and not index)
+            ended = alternative()
+            writes = self.leave()
+            flow |= ended
+            (outcomes if ended & (NEXT | BREAK | CONTINUE) else left).append(writes)
+        self.merge(outcomes, left, scope)
+        return flow
+
+
+def join(values: Sequence[Value]) -> Value:
+    if len(values) == 1:
+        return values[0]
+    distinct: dict[object, Value] = {}
+    for value in values:
+        for option in options(value.force() if type(value) is Lazy else value):
+            distinct.setdefault(_identity(option), option)
+    found = list(distinct.values())
+    if len(found) > MAX_OPTIONS:
+        # Constants are what piles up. `ctx` and the functions that may get it must not be lost.
+        found = [Unknown(found[0].site), *(value for value in found if not isinstance(value, Const | Unknown))]
+    return Either(found) if len(found) > 1 else found[0] if found else Unknown()
+
+
+def _identity(value: Value) -> object:
+    if isinstance(value, Const):
+        return (type(value.value), value.value)
+    if isinstance(value, Unknown):
+        return (Unknown, value.type, value.origin)
+    if isinstance(value, External):
+        return (External, value.name)
+    if isinstance(value, Member):
+        return (Member, value.owner, value.name)
+    return value

@@ -1,0 +1,196 @@
+"""What happens after `register` has returned: callbacks that still hold `ctx`, and the tools that providers serve."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+import libcst as cst
+
+from ..python.block import Block
+from ..python.line import Line, Site
+from ..python.source import Source
+from ..registrations import Argument, ContextUse
+from ..values import Class, Const, Function, Value, options
+from .arguments import Call
+from .definitions import parameters_of
+from .host import REGISTERS
+from .scopes import Frame, Scope
+
+if TYPE_CHECKING:
+    from .evaluator import Evaluator
+
+MAX_CALLERS = 12
+_GUARDS = re.compile(r"\b(?:hasattr|getattr)\(")
+_SERVERS = ("memory_provider", "context_engine")
+
+
+def look_ahead(evaluator: Evaluator) -> None:
+    host = evaluator.host
+    for module in evaluator.modules.by_path.values() if host.kept else ():
+        host.note_holders(module.scope)
+    host.deferred = True
+    _run_late_registrars(evaluator)
+    _note_late_uses(evaluator)
+    for registration in [found for found in evaluator.evaluation.registrations if found.kind in _SERVERS]:
+        for argument in registration.arguments.values():
+            _read_served_tools(evaluator, argument)
+    host.deferred = False
+
+
+def _read_served_tools(evaluator: Evaluator, provider: Argument) -> None:
+    site = provider.site
+    with evaluator.branches.maybe(site.line):
+        method = evaluator.attribute(provider.value, "get_tool_schemas", site)
+        for item in evaluator.iterate(evaluator.call(method, site=site), site) if method else ():
+            for schema in options(item.value):
+                evaluator.host.serve(evaluator.item(schema, Const("name"), site), schema, site)
+
+
+def _function_around(line: Line) -> Line | None:
+    return next((header for header in (line, *line.ancestors()) if header.keyword == "def"), None)
+
+
+def _run_late_registrars(evaluator: Evaluator) -> None:
+    """Run, as a maybe, each function that names a registering method and was not called, and those that call it."""
+    sources = list(evaluator.evaluation.loaded)
+    pending = [header for source in sources for line in source.search(REGISTERS) if (header := _function_around(line))]
+    pending = [header for header in pending if header.node not in evaluator.entered]
+    # A module that only a callback imports is not loaded, so any callback that passes `ctx` on counts too.
+    pending += [header for _, name, line in _late_lines(evaluator, _passed) if (header := _function_around(line))]
+    seen: set[Line] = set()
+    for header in pending:
+        if header in seen or header.node in evaluator.entered or header.defines is None:
+            continue
+        seen.add(header)
+        if len(seen) > MAX_CALLERS * 4:
+            return
+        mentions = [line for source in sources for line in _mentions(source, header.defines) if line is not header]
+        if not mentions and not header.block.decorators and not (header.parent and header.parent.keyword == "class"):
+            continue
+        for function, receiver in _as_values(evaluator, header):
+            if receiver or evaluator.host.kept or (function.scope and function.scope.kind == "function"):
+                call = Call(evaluator, Site(header))
+                call.positional, call.spread = [Argument(receiver, call.site)] if receiver else [], True
+                with evaluator.branches.maybe(header):
+                    evaluator.invoke(function, call)
+        pending += [caller for line in mentions[:MAX_CALLERS] if (caller := _function_around(line))]
+
+
+def _mentions(source: Source, name: str) -> Iterator[Line]:
+    text, offset = source.document.text, 0
+    while (offset := text.find(name, offset)) >= 0:
+        if (line := source.line_at(offset)) and name in line.words:
+            yield line
+        offset += len(name)
+
+
+def _as_values(evaluator: Evaluator, header: Line) -> Iterator[tuple[Function, Value | None]]:
+    """The function that a `def` made, with each object that holds `ctx` and has it as a method."""
+    outer, name = header.parent, header.defines or ""
+    if outer and outer.keyword == "class":
+        for instance in list(evaluator.instances):
+            if instance.of and evaluator.host.reaches(instance):
+                for made in instance.of.ancestry():
+                    if isinstance(made, Class) and made.site and made.site.line is outer and made.scope.own(name):
+                        yield from ((function, instance) for function in [evaluator.functions.get(header)] if function)
+        return
+    if header not in evaluator.functions and (module := evaluator.modules.by_path.get(header.source.path)):
+        module.scope.own(name)
+    if header in evaluator.functions:
+        yield evaluator.functions[header], None
+
+
+@cache
+def _read(name: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w.]){name}\.\w")
+
+
+@cache
+def _passed(name: str) -> re.Pattern[str]:
+    return re.compile(rf"regist\w*\([^)]*(?<![\w.]){name}\s*[,)]")
+
+
+@cache
+def _rebound(name: str) -> re.Pattern[str]:
+    assigned = rf"^(?:[\w, ]*[ ,])?{name}\b[\w, ]*(?::[^=]*)?=(?!=)"
+    return re.compile(rf"{assigned}|\bas {name}\b|\bfor [\w, ()]*\b{name}\b[\w, ()]* in\b")
+
+
+def _late_lines(evaluator: Evaluator, pattern: Callable[[str], re.Pattern[str]]) -> Iterator[tuple[Scope, str, Line]]:
+    """The lines that match for a name which holds `ctx`, and in which that name is not another variable."""
+    seen = set()
+    for scope, name in list(evaluator.host.holders):
+        block = scope.function.block if scope.function else None
+        where: Block | Source | None = block or (evaluator.files.source(scope.path) if scope.path else None)
+        if where is None or (where, name) in seen:
+            continue
+        seen.add((where, name))
+        for line in where.search(pattern(name)):
+            inner = []
+            for header in (line, *line.ancestors()):
+                if block and header is block.line:
+                    break
+                if header.keyword == "def":
+                    inner.append(header)
+            if not any(_shadows(header, name) for header in inner):
+                yield scope, name, line
+
+
+def _shadows(header: Line, name: str) -> bool:
+    node = header.node
+    if not isinstance(node, cst.FunctionDef) or any(found.name == name for found in parameters_of(header, node)):
+        return True
+    block = header.block
+    shared = any(line.keyword in ("global", "nonlocal") and name in line.words for line in block.lines)
+    return bool(block.search(_rebound(name))) and not shared
+
+
+def _note_late_uses(evaluator: Evaluator) -> None:
+    """Record `ctx.member` in the functions and lambdas that close over `ctx`, without running them."""
+    uses = evaluator.evaluation.uses
+    recorded = {use.site.line for use in uses}
+    nodes = {use.site.node for use in uses}
+    for scope, name, line in _late_lines(evaluator, _read):
+        header = _function_around(line)
+        own = header is None or header.node in evaluator.entered
+        if own and "lambda" not in line.words:
+            continue
+        if any(parameter.name.value == name for parameter in line.find(cst.Param)) or _rebound(name).search(line.code):
+            continue
+        if own and line not in recorded and not line.find(cst.Lambda):
+            continue
+        guarded = any(outer.keyword in ("try", "with", "except") for outer in line.ancestors())
+        guarded = guarded or evaluator.host.probed or bool(header and header.block.search(_GUARDS))
+        stored = {target.target for target in (*line.find(cst.AssignTarget), *line.find(cst.AnnAssign))}
+        calls = {call.func: call for call in line.find(cst.Call)}
+        for node in line.find(cst.Attribute):
+            on_context = isinstance(node.value, cst.Name) and node.value.value == name
+            member = node.attr.value
+            if (
+                on_context
+                and node.attr not in nodes
+                and node not in stored
+                and member not in evaluator.host.context.attributes
+            ):
+                nodes.add(node.attr)
+                use = ContextUse(member, Site(line, node.attr), conditional=True, guarded=guarded, deferred=True)
+                if node in calls:
+                    _add_arguments(use, Frame(evaluator, scope, line), calls[node])
+                uses.append(use)
+
+
+def _add_arguments(use: ContextUse, frame: Frame, call: cst.Call) -> None:
+    positional = []
+    for argument in call.args:
+        node = argument.value
+        value = frame.evaluator.expression(frame, node) if isinstance(node, cst.SimpleString) else frame.unknown(node)
+        if argument.keyword:
+            use.keywords[argument.keyword.value] = Argument(value, frame.site(node))
+        elif argument.star:
+            use.spread = True
+        elif not use.spread:
+            positional.append(Argument(value, frame.site(node)))
+    use.call, use.positional = frame.site(call), positional

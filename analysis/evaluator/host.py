@@ -1,0 +1,196 @@
+"""Hermes's side of an evaluation: `ctx`, what is registered through it, and where it gets out of sight."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from collections.abc import Sequence as Several
+from typing import TYPE_CHECKING
+
+from ..python.line import Site
+from ..registrations import DECLARED_KINDS, Argument, ContextUse, Gap, Registration
+from ..values import (
+    Const,
+    Container,
+    Context,
+    Function,
+    Instance,
+    Member,
+    Partial,
+    Passing,
+    Unknown,
+    Value,
+    options,
+    parts,
+    text_of,
+)
+from .arguments import Call
+from .containers import present
+from .scopes import Scope
+
+if TYPE_CHECKING:
+    from .evaluator import Evaluator
+
+REGISTERS = re.compile(r"\bregister_(?:tool|hook|middleware)\b")
+_TESTS_VERSION = re.compile(r"version|valid_|hasattr|getattr|support", re.IGNORECASE)
+_NAMES_ITSELF = ("provider", "engine", "source", "scheduler")
+
+
+class Host:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.evaluator = evaluator
+        self.evaluation = evaluator.evaluation
+        self.context = Context()
+        self.recording = True
+        self.deferred = False
+        """Whether the code that is running is called after `register` has returned."""
+        self.probed = False
+        """Whether the plugin has asked what `ctx` has."""
+        self.kept = False
+        """Whether `ctx` has been put in a global, an attribute or a container."""
+        self.holders: list[tuple[Scope, str]] = []
+        """The local and global names that have held `ctx`."""
+        self._uses: dict[Member, ContextUse] = {}
+
+    def gap(self, site: Site, reason: str, kinds: Several[str] = DECLARED_KINDS) -> None:
+        if self.recording and not any(gap.site == site for gap in self.evaluation.gaps):
+            self.evaluation.gaps.append(Gap(site, reason, kinds))
+
+    def _within(self, value: Value, depth: int, *, objects: bool) -> Iterator[Value]:
+        """`ctx` and its registering methods, where they are in a value."""
+        if isinstance(value, Context):
+            yield value
+        elif isinstance(value, Member):
+            if isinstance(value.owner, Context) and value.name.startswith("register_"):
+                yield value
+        elif depth and (objects or not isinstance(value, Instance)):
+            only_constants = isinstance(value, Container) and value.literal and not value.literal.changed
+            for part in () if only_constants else parts(value):
+                if not isinstance(part, Const):
+                    yield from self._within(part, depth - 1, objects=objects)
+
+    def reaches(self, value: Value) -> bool:
+        return any(self._within(value, 3, objects=self.kept))
+
+    def keep(self, value: Value) -> None:
+        self.kept = self.kept or self.reaches(value)
+
+    def lose(self, value: Value, site: Site, reason: str) -> None:
+        """A value goes where the evaluator cannot follow. An object that merely holds `ctx` is left to `deferred`."""
+        for found in self._within(value, 3, objects=False):
+            kind = found.name.removeprefix("register_") if isinstance(found, Member) else None
+            if kind is None or kind in DECLARED_KINDS:
+                self.gap(site, reason, [kind] if kind else DECLARED_KINDS)
+
+    def is_involved(self, function: Function, call: Call) -> bool:
+        """Whether a call may register something."""
+        if any(self.reaches(value) for value in call.values()):
+            return True
+        block = function.block
+        if block is None or (function.scope is not None and function.scope.kind == "function"):
+            return True  # A closure is small, and may hold `ctx`.
+        return self.kept and bool(block.search(REGISTERS))
+
+    def note_holders(self, scope: Scope) -> None:
+        if not self.recording:
+            return
+        for name, value in scope.names.items():
+            if value is self.context or (len(options(value)) > 1 and present(value) == [self.context]):
+                self.holders.append((scope, name))
+                if scope.function and scope.function.site:
+                    self.evaluation.holders.add((scope.function.site.line, name))
+
+    @property
+    def guarded(self) -> bool:
+        guard = self.evaluator.branches.guard
+        return guard is not None and (
+            guard.catches or self.probed or any(_TESTS_VERSION.search(outer.line.text) for outer in guard.chain())
+        )
+
+    def read(self, name: str, site: Site, *, optional: bool = False) -> Value:
+        if name in self.context.attributes:
+            return self.context.attributes[name]
+        member = Member(self.context, name, site)
+        self.probed |= optional
+        self.evaluator.risks += 1
+        if self.recording:
+            conditional = self.evaluator.branches.guard is not None
+            use = self._uses[member] = ContextUse(name, site, conditional, optional or self.guarded, self.deferred)
+            self.evaluation.uses.append(use)
+        return member
+
+    def read_further(self, member: Member, name: str, site: Site) -> Value:
+        plugin = self.evaluator.plugin
+        if member.name == "manifest" and name in ("name", "path"):
+            return Const(plugin.name if name == "name" else str(plugin.root), site)
+        return Unknown(site)
+
+    def call(self, member: Member, call: Call) -> Value:
+        self.evaluator.risks += 1
+        if not self.recording or (use := self._uses.get(member)) is None:
+            return call.unknown()
+        if use.call:  # A saved method, called again.
+            use = ContextUse(use.member, use.site, use.conditional, use.guarded, self.deferred)
+            self.evaluation.uses.append(use)
+        use.call, use.positional, use.keywords, use.spread = call.site, call.positional, call.keywords, call.spread
+        use.conditional = self.evaluator.branches.guard is not None
+        if member.name.startswith("register_"):
+            known = self.evaluator.contract.members.get(member.name)
+            by_position = (Passing.POSITIONAL_ONLY, Passing.POSITIONAL_OR_KEYWORD)
+            names = (
+                [parameter.name for parameter in known.parameters if parameter.passing in by_position] if known else []
+            )
+            if known or member.name.endswith(_NAMES_ITSELF):
+                arguments = dict(zip(names or ["provider"], call.positional, strict=False)) | call.keywords
+                self.register(
+                    member.name.removeprefix("register_"), call, arguments, (names or ["provider"])[0], use.guarded
+                )
+        return call.unknown()
+
+    def call_hermes(self, name: str, call: Call) -> Value | None:
+        """The ways to register that go around `ctx`."""
+        if name == "providers.register_provider" and call.positional:
+            self.register("model_provider", call, {"profile": call.positional[0]}, "profile")
+        elif name == "tools.registry.registry.register" and (given := call.get(0, "name")):
+            self.serve(given, call.get(2, "schema"), call.site)
+        elif name.endswith(".ProviderProfile"):
+            profile = Instance(None, call.site)
+            profile.open = True
+            profile.attributes = {key: argument.value for key, argument in call.keywords.items()}
+            return profile
+        else:
+            return None
+        return call.unknown()
+
+    def register(
+        self, kind: str, call: Call, arguments: dict[str, Argument], first: str, guarded: bool = False
+    ) -> None:
+        if not self.recording:
+            return
+        subject = arguments.get(first)
+        names = [name for value in present(subject.value) for name in self._names(value, kind, call)] if subject else []
+        conditional = self.evaluator.branches.guard is not None or len(names) > 1
+        for name in names or [call.unknown()]:
+            text = text_of(name)
+            site = (name.site if text is not None else None) or (subject.site if subject else call.site)
+            self.evaluation.registrations.append(
+                Registration(
+                    kind, text, conditional, call.site, site, arguments, call.spread, guarded=guarded or self.guarded
+                )
+            )
+            if text is None and kind in DECLARED_KINDS:
+                self.gap(site, f"the name of this {kind} is not known until the plugin runs", [kind])
+
+    def _names(self, subject: Value, kind: str, call: Call) -> list[Value]:
+        if isinstance(subject, Instance) and subject.text is None and kind not in DECLARED_KINDS:
+            name = self.evaluator.attribute(subject, "name", call.site) or call.unknown()
+            return present(self.evaluator.call(name, site=call.site) if isinstance(name, Partial) else name)
+        return [subject]
+
+    def serve(self, name: Value, schema: Value | None, site: Site) -> None:
+        for option in present(name) if self.recording else ():
+            arguments = {"schema": Argument(schema, site)} if schema else {}
+            served = Registration(
+                "tool", text_of(option), True, site, option.site or site, arguments, True, served=True
+            )
+            self.evaluation.registrations.append(served)

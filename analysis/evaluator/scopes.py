@@ -1,0 +1,108 @@
+"""Where names live, and where the evaluator stands."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import libcst as cst
+
+from ..python.line import Line, Site
+from ..values import Class, External, Function, Item, Unknown, Value
+
+if TYPE_CHECKING:
+    from .branches import Guard
+    from .evaluator import Evaluator
+
+
+class Lazy(Value):
+    """A binding whose statement is parsed and evaluated only if its value is needed."""
+
+    def __init__(self, frame: Frame, line: Line, work_out: Callable[[Frame], Value]) -> None:
+        self._frame = frame
+        self._line = line
+        self._work_out = work_out
+        self._value: Value | None = None
+        self.guard = frame.evaluator.branches.guard
+
+    def force(self) -> Value:
+        if self._value is None:
+            self._value = Unknown(Site(self._line))  # What a definition that needs itself gets.
+            evaluator = self._frame.evaluator
+            with evaluator.branches.under(self.guard):
+                self._value = self._work_out(Frame(evaluator, self._frame.scope, self._line))
+        return self._value
+
+
+class Scope:
+    path: Path | None = None
+    """A module's file, or the folder of a package that has none."""
+    function: Function | None = None
+    """The function whose call this is."""
+    owner: Class | None = None
+    """The class whose body this is."""
+    open = False
+    """Whether it may have names that the evaluator did not see bound."""
+    pending: Callable[[], object] | None = None
+    """Runs a class's body, which waits until a member is asked for."""
+
+    def __init__(self, kind: Literal["module", "class", "function"], parent: Scope | None, guard: Guard | None) -> None:
+        self.kind = kind
+        self.parent = parent
+        self.guard = guard
+        self.module: Scope = parent.module if parent else self
+        self.names: dict[str, Value] = {}
+        self.outer: dict[str, Scope] = {}
+        """The home of each name that is declared `global` or `nonlocal`."""
+        self.annotated: list[str] = []
+        """The names that have an annotation, in order: a record class's fields."""
+
+    def own(self, name: str) -> Value | None:
+        if self.pending:
+            run, self.pending = self.pending, None
+            run()
+        value = self.names.get(name)
+        return value.force() if type(value) is Lazy else value
+
+    def home(self, name: str) -> Scope | None:
+        """The scope that a name is read from."""
+        scope = self
+        while scope is not None:
+            if name in scope.names:
+                return scope
+            scope = scope.outer.get(name) or scope.parent
+        return None
+
+    def enclosing(self) -> Scope:
+        """The scope that functions defined here close over. They do not see a class's names."""
+        return self.parent.enclosing() if self.kind == "class" and self.parent else self
+
+    def mentions_own(self, line: Line) -> bool:
+        """Whether a line names something of the plugin's own, so that running it later could give another result."""
+        for word in line.words:
+            home = self.home(word)
+            if home and type(home.names[word]) is not External:
+                return True
+        return False
+
+
+class Frame:
+    """One run of a module, class or function body, and the line that it has reached."""
+
+    def __init__(self, evaluator: Evaluator, scope: Scope, line: Line) -> None:
+        self.evaluator = evaluator
+        self.scope = scope
+        self.line = line
+        self.returns: list[Value] = []
+        self.yields: list[Item] = []
+
+    def site(self, node: cst.CSTNode | None = None) -> Site:
+        return Site(self.line, node)
+
+    def unknown(self, node: cst.CSTNode | None = None, type: str | None = None) -> Unknown:
+        return Unknown(Site(self.line, node), type)
+
+    def bind(self, name: str, value: Value) -> None:
+        home = self.scope.outer.get(name, self.scope)
+        self.evaluator.store(home, home.names, name, value)

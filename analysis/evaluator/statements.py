@@ -1,0 +1,333 @@
+"""Run statements. Each function returns the ways in which its statement can end."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from collections.abc import Sequence as Several
+from functools import partial
+from typing import Any
+
+import libcst as cst
+
+from ..python.block import Block, per_block
+from ..values import Const, Instance, Item, Sequence, Unknown, Value
+from . import imports
+from .assignments import assign, assign_lazily, augment, delete
+from .branches import BREAK, CONTINUE, NEXT, RAISE, RETURN
+from .definitions import define
+from .expressions import evaluate
+from .operators import compare, truth
+from .scopes import Frame
+
+MAX_WHILE_TURNS = 500
+
+_LEAVES = RETURN | BREAK | CONTINUE
+_ASSIGNED = re.compile(r"(\w+)\s*(?::[^=]*)?=(?!=)")
+_ACCUMULATED = re.compile(r"(\w+)\s*(?:[-+*/|%]=|=(?!=).*\b\1\b)")
+
+
+def run_suite(frame: Frame, blocks: Several[Block]) -> int:
+    evaluator, exits, opened = frame.evaluator, 0, 0
+    for block in blocks:
+        line = frame.line = block.line
+        evaluator.step(line)
+        flow = _COMPOUND.get(line.keyword, _simple)(frame, block)
+        if flow != NEXT:
+            exits |= flow & ~NEXT
+            if not flow & NEXT:
+                break
+            if flow & _LEAVES:
+                evaluator.branches.enter(line)
+                opened += 1
+    else:
+        exits |= NEXT
+    for _ in range(opened):
+        evaluator.branches.leave_maybe()
+    return exits
+
+
+def run_body(frame: Frame, block: Block) -> int:
+    """What stands after a clause's colon, on the same line or below."""
+    frame.line = block.line
+    return run_suite(frame, block.body) if block.body else _run_line(frame)
+
+
+def _run_line(frame: Frame) -> int:
+    for statement in frame.line.statements:
+        if (handler := _SMALL.get(type(statement))) and (flow := handler(frame, statement) or NEXT) != NEXT:
+            return flow
+    return NEXT
+
+
+def _simple(frame: Frame, block: Block) -> int:
+    line = block.line
+    if not block.body and (not line.words or (frame.scope.kind == "module" and assign_lazily(frame))):
+        return NEXT
+    if line.node is None:
+        return _unreadable(frame, block)
+    flow = _run_line(frame)
+    return flow | run_suite(frame, block.body) if block.body else flow
+
+
+def _unreadable(frame: Frame, block: Block) -> int:
+    """Go on past a half-typed line, so that the rest of the file keeps its findings."""
+    line = block.line
+    frame.evaluator.host.gap(frame.site(), "this line cannot be read")
+    if assigned := _ASSIGNED.match(line.text):
+        frame.bind(assigned[1], frame.unknown())
+    for clause in (block, *block.clauses):
+        with frame.evaluator.branches.maybe(line, catches=True):
+            run_suite(frame, clause.body)
+    return NEXT
+
+
+def _readable(run: Callable[[Frame, Block], int]) -> Callable[[Frame, Block], int]:
+    def checked(frame: Frame, block: Block) -> int:
+        whole = block.line.node is not None and all(clause.line.node is not None for clause in block.clauses)
+        return run(frame, block) if whole else _unreadable(frame, block)
+
+    return checked
+
+
+def _choose(frame: Frame, block: Block, clauses: Several[Block], test: Callable[[Any], bool | None]) -> int:
+    """Run the first clause whose test holds, or each one that may be the first."""
+    possible = []
+    for clause in clauses:
+        frame.line = clause.line
+        if possible:
+            with frame.evaluator.branches.maybe(block.line):
+                holds = test(clause.line.node)
+        else:
+            holds = test(clause.line.node)
+        if holds is not False:
+            possible.append(partial(run_body, frame, clause))
+        if holds:
+            break
+    else:
+        possible.append(lambda: NEXT)
+    return possible[0]() if len(possible) == 1 else frame.evaluator.branches.one_of(block.line, frame.scope, possible)
+
+
+def _if(frame: Frame, block: Block) -> int:
+    def test(node: cst.If | cst.Else) -> bool | None:
+        return truth(evaluate(frame, node.test)) if isinstance(node, cst.If) else True
+
+    return _choose(frame, block, (block, *block.clauses), test)
+
+
+def _match(frame: Frame, block: Block) -> int:
+    assert isinstance(block.line.node, cst.Match)
+    subject = evaluate(frame, block.line.node.subject)
+
+    def matches(pattern: cst.MatchPattern) -> bool | None:
+        if isinstance(pattern, cst.MatchValue | cst.MatchSingleton):
+            return compare("Equal", subject, evaluate(frame, pattern.value))
+        if isinstance(pattern, cst.MatchOr):
+            answers = [matches(element.pattern) for element in pattern.patterns]
+            return True if True in answers else None if None in answers else False
+        if isinstance(pattern, cst.MatchAs) and pattern.pattern is None:
+            if pattern.name:
+                frame.bind(pattern.name.value, subject)
+            return True
+        frame.evaluator.host.lose(subject, frame.site(), "`ctx` goes into a pattern")
+        for capture in (*frame.line.find(cst.MatchAs), *frame.line.find(cst.MatchStar)):
+            if capture.name:
+                frame.bind(capture.name.value, frame.unknown(capture))
+        return None
+
+    def test(node: cst.CSTNode | None) -> bool | None:
+        holds = matches(node.pattern) if isinstance(node, cst.MatchCase) else None
+        if holds is False or not isinstance(node, cst.MatchCase) or node.guard is None:
+            return holds
+        guard = truth(evaluate(frame, node.guard))
+        return holds if guard else guard
+
+    return _choose(frame, block, block.body, test)
+
+
+@per_block
+def _accumulators(loop: Block) -> list[str]:
+    return [found[1] for line in loop.lines if (found := _ACCUMULATED.match(line.code))]
+
+
+def _loop(frame: Frame, block: Block, turns: Iterator[Item], target: cst.BaseExpression | None) -> int:
+    branches, exits, opened = frame.evaluator.branches, 0, 0
+    goes_on = True
+    for value, maybe in turns:
+        frame.line = block.line
+        frame.evaluator.step(block.line)
+        if maybe:
+            branches.enter(block.line)
+            if isinstance(value, Unknown):
+                # One turn stands for any number, so a counter must not keep the value of the first.
+                for name in _accumulators(block):
+                    if isinstance(frame.scope.names.get(name), Const):
+                        frame.bind(name, frame.unknown())
+        if target:
+            assign(frame, target, value)
+        flow = run_body(frame, block)
+        if maybe:
+            branches.leave_maybe()
+            flow |= NEXT
+        exits |= flow & (RETURN | BREAK | RAISE)
+        if not flow & (NEXT | CONTINUE):
+            goes_on = False
+            break
+        if flow & (RETURN | BREAK) and not opened:
+            branches.enter(block.line)
+            opened = 1
+    after = (run_body(frame, block.clauses[0]) if block.clauses else NEXT) if goes_on else 0
+    if opened:
+        branches.leave_maybe()
+    return exits & ~BREAK | after | (NEXT if exits & BREAK else 0)
+
+
+def _for(frame: Frame, block: Block) -> int:
+    node = block.line.node
+    assert isinstance(node, cst.For)
+    items = frame.evaluator.iterate(evaluate(frame, node.iter), frame.site(node.iter))
+    return _loop(frame, block, iter(items), node.target)
+
+
+def _while(frame: Frame, block: Block) -> int:
+    node, guard = block.line.node, frame.evaluator.branches.guard
+    assert isinstance(node, cst.While)
+
+    def turns() -> Iterator[Item]:
+        for _ in range(MAX_WHILE_TURNS):
+            frame.line = block.line
+            holds = truth(evaluate(frame, node.test))
+            if holds is False:
+                return
+            if holds is None or frame.evaluator.branches.guard is not guard:
+                break
+            yield Item(Const(None))
+        yield Item(frame.unknown(), True)
+
+    return _loop(frame, block, turns(), None)
+
+
+def _try(frame: Frame, block: Block) -> int:
+    evaluator = frame.evaluator
+    clauses = {clause.line.keyword: clause for clause in block.clauses}
+    handlers = [clause for clause in block.clauses if clause.line.keyword == "except"]
+    risks, import_risks = evaluator.risks, evaluator.import_risks
+    raised = False
+
+    def body() -> int:
+        nonlocal raised
+        flow = run_body(frame, block)
+        raised = bool(flow & RAISE)
+        if flow & NEXT and "else" in clauses:
+            flow = flow & ~NEXT | run_body(frame, clauses["else"])
+        return flow & ~RAISE if handlers else flow
+
+    def handle(clause: Block) -> int:
+        node, frame.line = clause.line.node, clause.line
+        if isinstance(node, cst.ExceptHandler | cst.ExceptStarHandler) and node.name:
+            assign(frame, node.name.name, frame.unknown())
+        return run_body(frame, clause)
+
+    def alternatives() -> Iterator[Callable[[], int]]:
+        yield body
+        import_failed, call_failed = evaluator.import_risks > import_risks, evaluator.risks > risks
+        for clause in handlers:
+            about_imports = not clause.line.words.isdisjoint(("ImportError", "ModuleNotFoundError"))
+            only_imports = about_imports and "," not in clause.line.text
+            if raised or import_failed or (call_failed and not only_imports):
+                yield partial(handle, clause)
+        if any(clause.line.words & {"ImportError", "Exception"} or len(clause.line.words) == 1 for clause in handlers):
+            evaluator.import_risks = import_risks
+
+    flow = evaluator.branches.one_of(block.line, frame.scope, alternatives(), catches=True) if handlers else body()
+    if "finally" in clauses:
+        last = run_body(frame, clauses["finally"])
+        flow = last & ~NEXT | (flow if last & NEXT else 0)
+    return flow or RAISE
+
+
+def _with(frame: Frame, block: Block) -> int:
+    node, evaluator = block.line.node, frame.evaluator
+    assert isinstance(node, cst.With)
+    swallows = False
+    for item in node.items:
+        manager = entered = evaluate(frame, item.item)
+        if isinstance(manager, Sequence):  # A generator of the plugin's own, under `contextmanager`.
+            entered, swallows = manager.items[0].value if manager.items else frame.unknown(), True
+        elif isinstance(manager, Instance) and manager.of:
+            enter = evaluator.attribute(manager, "__enter__", frame.site()) or frame.unknown()
+            entered, swallows = evaluator.call(enter, site=frame.site(item.item)), True
+        elif isinstance(manager, Unknown) and manager.origin == "contextlib.suppress":
+            swallows = True
+        if item.asname:
+            assign(frame, item.asname.name, entered)
+    if not swallows:
+        return run_body(frame, block)
+    return evaluator.branches.one_of(block.line, frame.scope, [partial(run_body, frame, block), lambda: NEXT], True)
+
+
+def _expression(frame: Frame, node: cst.Expr) -> None:
+    evaluate(frame, node.value)
+
+
+def _assign(frame: Frame, node: cst.Assign) -> None:
+    value = evaluate(frame, node.value)
+    for target in node.targets:
+        assign(frame, target.target, value)
+
+
+def _annotated(frame: Frame, node: cst.AnnAssign) -> None:
+    if isinstance(node.target, cst.Name) and "ClassVar" not in frame.line.words:
+        frame.scope.annotated.append(node.target.value)
+    if node.value:
+        assign(frame, node.target, evaluate(frame, node.value))
+
+
+def _return(frame: Frame, node: cst.Return) -> int:
+    value: Value = evaluate(frame, node.value) if node.value else Const(None, frame.site(node))
+    frame.returns.append(value)
+    return RETURN
+
+
+def _raise(frame: Frame, node: cst.Raise) -> int:
+    frame.evaluator.risks += 1
+    frame.evaluator.import_risks += not frame.line.words.isdisjoint(("ImportError", "ModuleNotFoundError"))
+    return RAISE
+
+
+def _declare(frame: Frame, node: cst.Global | cst.Nonlocal) -> None:
+    scope = frame.scope
+    for item in node.names:
+        name = item.name.value
+        home = scope.module if isinstance(node, cst.Global) else scope.parent and scope.parent.home(name)
+        if home and home is not scope:
+            scope.outer[name] = home
+
+
+_SMALL: dict[type, Callable[[Frame, Any], int | None]] = {
+    cst.Expr: _expression,
+    cst.Assign: _assign,
+    cst.AnnAssign: _annotated,
+    cst.AugAssign: augment,
+    cst.Del: delete,
+    cst.Return: _return,
+    cst.Raise: _raise,
+    cst.Break: lambda frame, node: BREAK,
+    cst.Continue: lambda frame, node: CONTINUE,
+    cst.Global: _declare,
+    cst.Nonlocal: _declare,
+    cst.Import: imports.run_import,
+    cst.ImportFrom: imports.run_import_from,
+}
+_COMPOUND: dict[str, Callable[[Frame, Block], int]] = {
+    "def": define,
+    "class": define,
+    "if": _readable(_if),
+    "match": _readable(_match),
+    "for": _readable(_for),
+    "while": _readable(_while),
+    "try": _readable(_try),
+    "with": _readable(_with),
+    **dict.fromkeys(("elif", "else", "except", "finally", "case", "@"), _unreadable),
+}
