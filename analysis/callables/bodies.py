@@ -111,9 +111,10 @@ def body_of(function: Function) -> Body | None:
         return None
     line, block = function.site.line, function.block
     memo = block.memo if block else line.memo
-    if function.node not in memo:
-        memo[function.node] = Body(line, function.node, block)
-    return memo[function.node]
+    key = (Body, function.node)
+    if key not in memo:
+        memo[key] = Body(line, function.node, block)
+    return memo[key]
 
 
 def per_body(work_out: Callable[..., Fact]) -> Callable[..., Fact]:

@@ -13,6 +13,7 @@ from ..text import LINE_BREAK, Edit, Span, insert
 from ..values import Function, Mapping, Parameter, text_of
 from .bodies import body_of
 from .literals import literal
+from .schemas import site_of_key
 
 _ASYNC = re.compile(r"async\s+")
 _MULTILINE_STRING = re.compile(r"\"\"\"|'''|\\[\r\n]")
@@ -94,10 +95,10 @@ def entry_span(mapping: Mapping, key: str) -> Span:
 
 
 def rename_key(mapping: Mapping, key: str, name: str) -> list[Edit]:
-    site = mapping.entries[key].key.site
+    site = site_of_key(mapping, key)
     if site and isinstance(site.node, cst.Name) and site.node.value == key:
         return [Edit(site.span, name)]
-    edit = site and replace_string(site, name)
+    edit = replace_string(site, name) if site and text_of(literal(site)) == key else None
     return [edit] if edit else []
 
 

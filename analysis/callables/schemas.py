@@ -6,6 +6,8 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import wraps
 from typing import Any, NamedTuple, TypeVar
 
+import libcst as cst
+
 from ..python.line import Site
 from ..values import Class, Const, Container, External, Function, Mapping, Sequence, Value
 
@@ -78,13 +80,21 @@ def is_known(data: Any) -> bool:
     return all(map(is_known, data)) if isinstance(data, list) else data is not ...
 
 
+def site_of_key(mapping: Mapping, key: Hashable) -> Site | None:
+    """The key's string, or its keyword in `dict(key=...)`."""
+    if mapping.site and isinstance(mapping.site.node, cst.Call):
+        for argument in mapping.site.node.args:
+            if argument.keyword and argument.keyword.value == key:
+                return Site(mapping.site.line, argument.keyword)
+    return mapping.entries[key].key.site
+
+
 def site_at(value: Value, path: Iterable[Hashable], *, key: bool = False) -> Site | None:
     """Where the value at a JSON path is written, or its key; failing that, the nearest value around it."""
     site = key_site = value.site
     for step in path:
         if isinstance(value, Mapping) and step in value.entries:
-            name, value, _ = value.entries[step]
-            key_site = name.site or value.site or site
+            key_site, value = site_of_key(value, step) or site, value.entries[step].value
         elif isinstance(value, Sequence) and isinstance(step, int) and step < len(value.items):
             value = value.items[step].value
             key_site = value.site or site

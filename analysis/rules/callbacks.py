@@ -59,7 +59,7 @@ def parameter_span(function: Function, name: str, registration: Registration) ->
 
 def role(function: Function, noun: str) -> str:
     """How a message names a callback: `its handler 'tally'`."""
-    return f"its {noun}" if "lambda>" in function.name or function.name == "lambda" else f"its {noun} '{function.name}'"
+    return f"its {noun}" if function.name == "<lambda>" else f"its {noun} '{function.name}'"
 
 
 def registered_here(registration: Registration) -> list[Related]:
