@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple, TypedDict, TypeVar
 
 from ..analysis import checker, findings
-from ..analysis.contract import Contract, Version
+from ..analysis.contract import Version
 from ..analysis.discovery import find_plugins
 from ..analysis.files import Files
 from ..analysis.findings import Severity
@@ -20,12 +20,15 @@ from ..analysis.rules import RULES, Rule
 from ..analysis.settings import Settings, find_settings
 from ..analysis.spelling import closest, did_you_mean
 from ..runtime.installation import Installation, InstallationError, find_hermes
+from ..runtime.survey import contract_for
 from . import parallel
 from .errors import CheckError
 from .results import Finding, Place, PluginResult, Registration, shown
 from .writing import FileChange
 
 Outcome = TypeVar("Outcome")
+
+_contract = cache(contract_for)
 
 
 class Options(TypedDict, total=False):
@@ -72,8 +75,8 @@ class Checker(NamedTuple):
         )
 
     def report(self, plugin: Plugin, settings: Settings) -> checker.Report:
-        contract, installed = Contract.builtin(), self.installation and self.installation.version
-        return checker.check(plugin, contract, settings, installed=installed)
+        version = self.installation.version if self.installation else None
+        return checker.check(plugin, _contract(self.installation), settings, installed=version)
 
     def check(self, root: Path) -> PluginResult:
         plugin = Plugin(root, Files())
@@ -117,6 +120,8 @@ class Batch:
             {**severity, **dict.fromkeys(_rules(options.get("ignore", ())))},
         )
         self.roots = _roots(named)
+        # Before any worker starts, so that a Hermes newer than our data is surveyed only once.
+        _contract(installation)
 
     def each(self, work: Callable[[Path], Outcome], failed: Callable[[Path, str], Outcome]) -> tuple[Outcome, ...]:
         progress = self.options.get("progress")

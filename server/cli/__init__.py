@@ -35,6 +35,11 @@ def main() -> int:
         # The reader has gone, as `head` does. Python would complain once more when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except Exception as error:
+        # Python's own exit code for this is 1, which would read as "findings".
+        sys.excepthook(type(error), error, error.__traceback__)
+        print(f"{PROGRAM}: this is a bug. Please report it with the lines above", file=sys.stderr)
+        return 2
     # Spares the interpreter a last collection of what the system is about to take back.
     gc.freeze()
     return code
