@@ -3,10 +3,11 @@
 from .bodies import body_of
 from .fallbacks import parameter_alternatives
 from .frames import Frame, frames, mismatches
-from .keys import Reach, Read, argument_reach, keyword_reach, unmet_reads
+from .keys import Reach, Read, argument_reach, keyword_reach
 from .literals import described, type_of
 from .results import Result, results
 from .signatures import Call, Mismatch, Problem, Signature, quoted, signatures, uncallable
+from .unmet import unmet_reads
 
 __all__ = [
     "Call",

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 import libcst as cst
 
@@ -19,8 +19,6 @@ from .signatures import BY_KEYWORD, Call, Signature, signatures
 
 if TYPE_CHECKING:
     from ..analysis import Analysis
-
-Owner = TypeVar("Owner")
 
 
 class Read(NamedTuple):
@@ -90,6 +88,8 @@ class Usage:
         match path[1:]:
             case [cst.Subscript(slice=[cst.SubscriptElement(slice=cst.Index(value=node))]), *around]:
                 whole, raises, stores = 1, True, bool(around) and isinstance(around[0], cst.AssignTarget)
+            case [cst.Attribute(attr=cst.Name(value="pop")), cst.Call(args=[_, _]), cst.Expr(), *_]:
+                return  # It only makes sure that the key is gone.
             case [cst.Attribute(attr=cst.Name(value=method)), cst.Call(args=[cst.Arg(value=node), *default]), *_]:
                 whole, raises, stores = 2, method == "pop" and not default, method == "setdefault"
             case [cst.ComparisonTarget(operator=cst.In() | cst.NotIn()), cst.Comparison(left=node), *_]:
@@ -160,26 +160,6 @@ def argument_reach(analysis: Analysis, value: Value | None, call: Call) -> Reach
 def keyword_reach(analysis: Analysis, value: Value | None, call: Call) -> Reach:
     """Every use of the `**kwargs` that collects a call's keywords."""
     return _reach(analysis, value, call, Handoff((), 0, None, "**"))
-
-
-def unmet_reads(offers: Iterable[tuple[Owner, Reach, Set[str] | None]]) -> Iterator[tuple[Owner, Read]]:
-    """The reads that can never find their key, given the keys that each callback is offered (None: any).
-
-    Shared code is right if one of its callbacks is offered the key. So is a read with a fallback that works.
-    """
-    readers: dict[Usage, list[tuple[Owner, Reach, Set[str] | None]]] = {}
-    for offer in offers:
-        for used in offer[1].usages:
-            if used.keys:
-                readers.setdefault(used, []).append(offer)
-    for used, sharing in readers.items():
-        unmet = list(used.keys)
-        for _, reach, offered in sharing:
-            unmet = [key for key in unmet if offered is not None and key not in offered and not reach.supplies(key)]
-        for key in unmet:
-            reads = used.reads(key)
-            if all(read.alternatives.issubset(unmet) for read in reads):
-                yield from ((sharing[0][0], read) for read in reads)
 
 
 def _reach(analysis: Analysis, value: Value | None, call: Call, arrival: Handoff) -> Reach:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from functools import cached_property
 
 from ...analysis import Analysis, per_analysis
-from ...callables import Call, Frame, Mismatch, Result, frames, results
+from ...callables import Call, Frame, Reach, Result, body_of, frames, keyword_reach, results
 from ...contract import Hook
+from ...findings import Severity
 from ...registrations import Registration
 from ...spelling import closest
 
@@ -22,6 +23,8 @@ _MEANT = {
     "next_call": "next call_next next_fn handler",
     "sender_id": "user_id",
 }
+# Most hooks pass these, so observers ask every hook for them in order to label what they record.
+_SURROUNDINGS = ("session_id", "task_id", "turn_id", "api_request_id", "tool_call_id", "platform", "model", "provider")
 
 
 class Callback:
@@ -40,8 +43,9 @@ class Callback:
         return frames(self._analysis, self.value, self.call)
 
     @cached_property
-    def mismatches(self) -> list[tuple[Frame, Mismatch]]:
-        return [(frame, mismatch) for frame in self.frames for mismatch in frame.mismatches]
+    def reach(self) -> Reach:
+        """Where its `**kwargs` goes."""
+        return keyword_reach(self._analysis, self.value, self.call)
 
     @cached_property
     def results(self) -> list[Result]:
@@ -57,6 +61,22 @@ class Callback:
         payload = self.hook.payload
         known = next((key for key, others in _MEANT.items() if key in payload and wrong in others.split()), None)
         return known or closest(wrong, payload, 0.85)
+
+    def uses(self, key: str) -> bool:
+        """Whether it reads a key of the payload, as a parameter or from `**kwargs`."""
+        bodies = [body_of(frame.signature.function) for frame in self.frames]
+        named = any(body and key in body.parameters and body.uses(key) for body in bodies)
+        return named or any(key in used.keys for used in self.reach.usages)
+
+    def weigh_absent(self, key: str) -> Severity | None:
+        """How much it matters that the callback asks, with a default, for a key that it is never passed."""
+        if meant := self.meant_by(key):
+            return None if self.uses(meant) else Severity.WARNING
+        if self.hook.shapes and any(result.type != "NoneType" for result in self.results):
+            return Severity.WARNING
+        if key in _SURROUNDINGS:
+            return None
+        return Severity.WARNING if key in self._analysis.contract.part("hooks")["keys"] else Severity.INFO
 
 
 @per_analysis

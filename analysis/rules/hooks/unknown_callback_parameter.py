@@ -8,6 +8,7 @@ import libcst as cst
 
 from ...analysis import Analysis
 from ...callables import Frame, Problem, body_of, parameter_alternatives, quoted
+from ...callables.callers import may_pass, outside_calls
 from ...callables.edits import default_to_none, rename_parameter
 from ...callables.literals import literal
 from ...callables.signatures import BY_KEYWORD
@@ -34,8 +35,7 @@ class UnknownCallbackParameter(Rule):
 
     Callbacks are called with keywords only. A required parameter of any other name makes every call raise
     TypeError, which Hermes only logs. A parameter that only some of a hook's callers pass needs a default. One that
-    defaults to `None` and is never passed is a warning, unless another hook with the same callback passes it or it
-    is a second spelling beside a real one.
+    defaults to `None` and is never passed is judged as `unknown-payload-key` judges a key.
 
     The fixes rename the parameter to the one that was probably meant, or give an unused one a default. Both are
     unsafe.
@@ -71,7 +71,7 @@ class UnknownCallbackParameter(Rule):
                 function = frame.signature.function
                 receivers.setdefault(function.site or function, []).append((callback, frame))
         for sharing in receivers.values():
-            faults = {fault.name: fault for fault in (*_idle(sharing), *_required(analysis, sharing))}
+            faults = {fault.name: fault for fault in (*_idle(analysis, sharing), *_required(analysis, sharing))}
             for name, callback, function, severity, reason in faults.values():
                 taken = {parameter.name for parameter in function.parameters}
                 guess = None if name in callback.hook.payload else callback.meant_by(name)
@@ -120,7 +120,7 @@ def _sometimes_absent(analysis: Analysis, callback: Callback, name: str) -> tupl
     return None
 
 
-def _idle(sharing: list[tuple[Callback, Frame]]) -> Iterator[Fault]:
+def _idle(analysis: Analysis, sharing: list[tuple[Callback, Frame]]) -> Iterator[Fault]:
     """The optional parameters that the function uses and that nothing ever passes."""
     callback, frame = sharing[0]
     function = frame.signature.function
@@ -135,10 +135,13 @@ def _idle(sharing: list[tuple[Callback, Frame]]) -> Iterator[Fault]:
         return
     for name, parameter in idle.items():
         expected = _stands_for_nothing(Site(body.header), parameter) and body.uses(name)
-        if expected and parameter_alternatives(body, name) <= idle.keys():
+        if not expected or not parameter_alternatives(body, name) <= idle.keys():
+            continue
+        severity = callback.weigh_absent(name)
+        if severity and not any(may_pass(call, name) for call in outside_calls(analysis, body)):
             hooks = quoted(dict.fromkeys(other.hook.name for other, _ in sharing), "or")
             reason = f"is not a keyword of {hooks}, so it always has its default"
-            yield Fault(name, callback, function, Severity.WARNING, reason)
+            yield Fault(name, callback, function, severity, reason)
 
 
 def _stands_for_nothing(header: Site, parameter: Parameter) -> bool:

@@ -20,7 +20,8 @@ class UnknownPayloadKey(Rule):
     `kwargs["key"]` raises KeyError, which Hermes only logs. Helpers that the callback gives the dict to are followed.
 
     These are not reported: a second spelling that is tried beside a real one, a key that another hook with the same
-    callback passes, and a key that the plugin stores itself.
+    callback passes, and a key that the plugin passes itself. In a callback that only observes, a key that resembles
+    none of Hermes's is info, and asking for a label such as `turn_id` is not reported.
 
     Where the key that was meant can be guessed, an unsafe fix puts it in.
     """
@@ -49,12 +50,11 @@ class UnknownPayloadKey(Rule):
     )
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
-        offers = [
-            (callback, keyword_reach(analysis, callback.value, callback.call), callback.hook.payload.keys())
-            for callback in callbacks(analysis)
-        ]
-        for callback, read in unmet_reads([*offers, *_undescribed(analysis)]):
-            assert callback
+        offers = [(callback, callback.reach, callback.hook.payload.keys()) for callback in callbacks(analysis)]
+        for callback, read in unmet_reads(analysis, [*offers, *_undescribed(analysis)]):
+            severity = callback and (Severity.WARNING if read.raises else callback.weigh_absent(read.key))
+            if callback is None or severity is None:
+                continue
             guess = callback.meant_by(read.key)
             # A key that the function names as a parameter is not left in `**kwargs`.
             named = any(guess == each.name for frame in callback.frames for each in frame.signature.parameters)
@@ -63,7 +63,7 @@ class UnknownPayloadKey(Rule):
                 read.site.span,
                 f"'{read.key}' is not a keyword of {callback.registration.kind} '{callback.hook.name}', "
                 f"so {effect}{did_you_mean(guess)}",
-                severity=Severity.INFO if analysis.target.version > NEWEST else None,
+                severity=Severity.INFO if analysis.target.version > NEWEST else severity,
                 related=registered_here(callback.registration),
                 fixes=partial(correct_string, read.site, None if named else guess),
             )

@@ -23,7 +23,7 @@ class ArgumentNotInSchema(Rule):
     its default. Helpers that the handler gives the dict to are followed.
 
     These are not reported: a second spelling that is tried beside a real one, a key that another tool with the same
-    handler offers, a key that the plugin stores itself or that starts with `_`, one that the tool's description
+    handler offers, a key that the plugin passes itself or that starts with `_`, one that the tool's description
     explains, and any key where the schema allows additional properties.
 
     Where a property has a similar name, an unsafe fix corrects the spelling.
@@ -57,9 +57,9 @@ class ArgumentNotInSchema(Rule):
     )
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
-        for tool, read in unmet_reads((tool, tool.reach, _offered(tool)) for tool in tools(analysis)):
+        for tool, read in unmet_reads(analysis, ((tool, tool.reach, _offered(tool)) for tool in tools(analysis))):
             key = read.key
-            if key.startswith("_") or _is_explained(tool, key):
+            if _is_explained(tool, key):
                 continue
             taken = {each for used in tool.reach.usages for each in used.keys}
             guess = closest(key, (name for name in tool.properties if isinstance(name, str) and name not in taken))

@@ -47,7 +47,7 @@ class InvalidToolName(Rule):
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         for tool in tools(analysis):
             name = tool.registration.name
-            if name is not None and (fault := _fault(name)):
+            if name is not None and (name or not tool.registration.conditional) and (fault := _fault(name)):
                 yield self.finding(
                     tool.registration.name_site.span,
                     f"{tool.label} has {fault}, so most model APIs refuse every request that offers it",

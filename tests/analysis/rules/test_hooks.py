@@ -70,6 +70,24 @@ FAULTY = {
             print(text_of(kwargs))
         """,
     ),
+    "keys that an observer asks for": (
+        "post_llm_call",
+        """
+        def run(**kwargs):
+            print(kwargs.get("duration_ms"), kwargs.get("colour"))
+            #                ^^^^^^^^^^^^^ unknown-payload-key (warning)
+            #                                           ^^^^^^^^ unknown-payload-key (info)
+        """,
+    ),
+    "a guard that looks for a tool's argument among the keywords": (
+        "pre_tool_call",
+        """
+        def run(**kwargs):
+            if kwargs.get("path", "").endswith(".env"):
+            #             ^^^^^^ unknown-payload-key (warning)
+                return {"action": "block", "message": "No."}
+        """,
+    ),
     "no kwargs on a narrowed hook": (
         "pre_tool_call",
         """
@@ -169,6 +187,27 @@ CORRECT = {
             print(store, limit, kwargs["event"], kwargs["level"])
         bound = functools.partial(record, [], level=1)
         run = lambda **kwargs: bound(event="start", **kwargs)
+        """,
+    ),
+    "a second spelling that is handed on with the real one": (
+        "transform_tool_result",
+        """
+        def run(result, args=None, arguments=None, **kwargs):
+            kwargs.pop("internal", None)
+            return functools.shorten(result, args=args, arguments=arguments)
+        """,
+    ),
+    "a label that an observer asks every hook for": (
+        "on_session_finalize",
+        'run = lambda **kw: print(kw.get("turn_id"))',
+    ),
+    "a keyword that the plugin's own call passes": (
+        "pre_llm_call",
+        """
+        def run(preview=None, **kwargs):
+            return f"{preview}{kwargs.get('width')}"
+        def command(text):
+            return run(preview=text, width=80)
         """,
     ),
     "a wrapper that picks the keywords": (

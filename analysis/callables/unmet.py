@@ -1,0 +1,45 @@
+"""Find the reads that can never find their key."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Set
+from typing import TYPE_CHECKING, TypeVar
+
+from .callers import may_pass, outside_calls
+from .keys import Reach, Read, Usage
+
+if TYPE_CHECKING:
+    from ..analysis import Analysis
+
+Owner = TypeVar("Owner")
+
+
+def unmet_reads(
+    analysis: Analysis, offers: Iterable[tuple[Owner, Reach, Set[str] | None]]
+) -> Iterator[tuple[Owner, Read]]:
+    """`offers` has each callback with the keys that it is given, or None where it may be given any.
+
+    Shared code is right if any of its callers gives the key, and a read is right if it has a fallback that works.
+    """
+    readers: dict[Usage, list[tuple[Owner, Reach, Set[str] | None]]] = {}
+    for offer in offers:
+        for used in offer[1].usages:
+            if used.keys:
+                readers.setdefault(used, []).append(offer)
+    for used, sharing in readers.items():
+        unmet = list(used.keys)
+        for _, reach, offered in sharing:
+            unmet = [key for key in unmet if offered is not None and key not in offered and not reach.supplies(key)]
+        for key in unmet:
+            reads = [] if key.startswith("_") else used.reads(key)
+            dead = reads and all(read.alternatives.issubset(unmet) for read in reads)
+            if dead and not _given_elsewhere(analysis, used, key, [reach for _, reach, _ in sharing]):
+                yield from ((sharing[0][0], read) for read in reads)
+
+
+def _given_elsewhere(analysis: Analysis, used: Usage, key: str, reaches: list[Reach]) -> bool:
+    """A helper that other code calls may get any dict. A callback's own callers are taken at their word."""
+    known = {each.body for reach in reaches for each in reach.usages}
+    calls = outside_calls(analysis, used.body, known)
+    is_helper = all(reach.usages[0] is not used for reach in reaches)
+    return any(is_helper or may_pass(call, key) for call in calls)
