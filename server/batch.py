@@ -20,7 +20,7 @@ from ..analysis.rules import RULES, Rule
 from ..analysis.settings import Settings, find_settings
 from ..analysis.spelling import closest, did_you_mean
 from ..runtime.installation import Installation, InstallationError, find_hermes
-from ..runtime.survey import contract_for
+from ..runtime.knowledge import known
 from . import parallel
 from .errors import CheckError
 from .results import Finding, Place, PluginResult, Registration, shown
@@ -28,7 +28,7 @@ from .writing import FileChange
 
 Outcome = TypeVar("Outcome")
 
-_contract = cache(contract_for)
+_known = cache(known)
 
 
 class Options(TypedDict, total=False):
@@ -75,8 +75,8 @@ class Checker(NamedTuple):
         )
 
     def report(self, plugin: Plugin, settings: Settings) -> checker.Report:
-        version = self.installation.version if self.installation else None
-        return checker.check(plugin, _contract(self.installation), settings, installed=version)
+        contract, version = _known(self.installation)
+        return checker.check(plugin, contract, settings, installed=version)
 
     def check(self, root: Path) -> PluginResult:
         plugin = Plugin(root, Files())
@@ -121,7 +121,7 @@ class Batch:
         )
         self.roots = _roots(named)
         # Before any worker starts, so that a Hermes newer than our data is surveyed only once.
-        _contract(installation)
+        _known(installation)
 
     def each(self, work: Callable[[Path], Outcome], failed: Callable[[Path, str], Outcome]) -> tuple[Outcome, ...]:
         progress = self.options.get("progress")

@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ...analysis.discovery import find_plugins, is_portable
+from ...analysis.discovery import find_plugins
 from ...analysis.files import Files
 from ...analysis.folders import is_foreign, manifest_name
 from ...analysis.plugin import Loader, Plugin
@@ -108,7 +108,7 @@ def _described(folder: Path, source: str, category: str, files: Files) -> Candid
     if manifest_name(files.listing(folder)) and plugin.manifest:
         name, listed = plugin.name, plugin.manifest.error is None
         route = _route(plugin, source, category) or Route.GENERAL
-    elif is_portable(folder, files) and (package := files.parsed(folder / "plugin.json", _portable_name)):
+    elif plugin.portable and (package := files.parsed(folder / "plugin.json", _portable_name)):
         name, listed, route = package, True, Route.PORTABLE
     else:
         return None
