@@ -11,13 +11,14 @@ one fails, in the notation of members with three additions:
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from ..values import Passing
 from .contract import Contract
 from .notation import read_member
-from .records import Member
+from .records import Member, Parameter
 
 
 class HostCall(NamedTuple):
@@ -64,6 +65,17 @@ def number_range(contract: Contract, member: str, parameter: str) -> Sequence[in
 
 def reserved_provider_names(contract: Contract, kind: str) -> list[str]:
     return contract.part("calls")["reserved"].get(kind, "").split()
+
+
+def written_parameters(parameters: Iterable[Parameter]) -> list[str]:
+    """Parameters as Python writes them, with the `*` that goes before keyword-only ones."""
+    written: list[str] = []
+    for name, passing, _, default, _ in parameters:
+        if passing is Passing.KEYWORD_ONLY and not any(text.startswith("*") for text in written):
+            written.append("*")
+        stars = {Passing.VAR_POSITIONAL: "*", Passing.VAR_KEYWORD: "**"}.get(passing, "")
+        written.append(f"{stars}{name}={default}" if default else f"{stars}{name}")
+    return written
 
 
 def _read_calls(by_loss: Mapping[str, Sequence[str]]) -> dict[str, list[HostCall]]:

@@ -1,5 +1,16 @@
-"""The providers rules."""
+"""Providers and platform adapters: their classes, and the loaders that find them."""
 
 from ..rule import Rule
+from .incompatible_override import IncompatibleOverride
+from .missing_abstract_member import MissingAbstractMember
+from .missing_provider_marker import MissingProviderMarker
+from .not_a_provider import NotAProvider
+from .script_runs_on_load import ScriptRunsOnLoad
 
-RULES: tuple[Rule, ...] = ()
+RULES: tuple[Rule, ...] = (
+    IncompatibleOverride(),
+    MissingAbstractMember(),
+    MissingProviderMarker(),
+    NotAProvider(),
+    ScriptRunsOnLoad(),
+)

@@ -1,0 +1,97 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from ...analysis import Analysis
+from ...contract import ProviderContext
+from ...findings import Finding, Severity
+from ...manifest.edits import require_hermes
+from ...registrations import ContextUse
+from ..rule import Example, Rule
+from .uses import reach, reduced_context
+
+_PROVIDER = """
+            --- provider.py
+            from agent.memory_provider import MemoryProvider
+
+
+            class Notes(MemoryProvider):
+                name = "notes"
+
+                def is_available(self):
+                    return True
+
+                def initialize(self, session_id, **kwargs):
+                    self.turns = []
+
+                def get_tool_schemas(self):
+                    return []
+            """
+
+
+class UnavailableToProvider(Rule):
+    """A provider uses a part of `ctx` that its own loader does not offer.
+
+    Memory providers, cron schedulers and bundled context engines get a reduced `ctx`. Some of its methods do nothing,
+    and any other name raises AttributeError, which the loader hides. From Hermes 0.20.1 a memory provider's other
+    `register_*` calls work, but `get_config`, `llm`, `state` and `manifest` still do not exist. Hermes's own doctor
+    passes the full `ctx`, so it never shows this.
+
+    Where a later Hermes offers the member, the fix raises `requires_hermes`, which is unsafe.
+    """
+
+    name = "unavailable-to-provider"
+    severity = Severity.ERROR
+    examples = (
+        Example(
+            """
+            from .provider import Notes
+
+
+            def register(ctx):
+                if ctx.get_config("enabled", True):
+            #          ^^^^^^^^^^ unavailable-to-provider
+                    ctx.register_memory_provider(Notes())"""
+            + _PROVIDER,
+            """
+            import os
+
+            from .provider import Notes
+
+
+            def register(ctx):
+                if not os.environ.get("NOTES_DISABLED"):
+                    ctx.register_memory_provider(Notes())
+            """,
+        ),
+    )
+
+    def check(self, analysis: Analysis) -> Iterator[Finding]:
+        if context := reduced_context(analysis):
+            for use in analysis.evaluation.uses:
+                known = use.member in analysis.contract.members
+                if known and not use.guarded and not _has_cli_file(analysis, context, use):
+                    yield from self._judge(analysis, context, use)
+
+    def _judge(self, analysis: Analysis, context: ProviderContext, use: ContextUse) -> Iterator[Finding]:
+        ignored, since = use.member in context.ignores, reach(context, use.member)
+        severity = Severity.WARNING if ignored else Severity.ERROR
+        loader = f"the ctx of the {context.name.replace('_', ' ')} loader"
+        if ignored:
+            fault = f"'{use.member}' does nothing on {loader}, so this registration is lost"
+        else:
+            effect = "this code fails when it runs" if use.deferred else "register() stops here, unreported"
+            fault = f"'{use.member}' is missing from {loader}, so {effect}"
+        if since is None:
+            yield self.finding(use.site.span, fault, severity=severity)
+        elif gap := analysis.target.shortfall(since, severity):
+            fixes = partial(require_hermes, analysis.manifest, gap.needs)
+            yield self.finding(use.site.span, f"{fault} on {gap.where}", severity=gap.severity, fixes=fixes)
+
+
+def _has_cli_file(analysis: Analysis, context: ProviderContext, use: ContextUse) -> bool:
+    """A memory provider's subcommand comes from its `cli.py`, so with that file nothing is lost."""
+    plugin = analysis.plugin
+    is_subcommand = use.member == "register_cli_command" and context.name == "memory"
+    return is_subcommand and plugin.files.is_file(plugin.root / "cli.py")

@@ -1,0 +1,111 @@
+"""What the rules of this family share: which `ctx` a plugin gets, and its calls with their arguments named."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import libcst as cst
+
+from ...analysis import Analysis, per_analysis
+from ...callables.signatures import BY_POSITION
+from ...contract import Availability, Member, ProviderContext
+from ...findings import Fix
+from ...plugin import Loader
+from ...python.line import Site
+from ...registrations import Argument, ContextUse
+from ...text import Edit
+from ...values import Const, options, text_of
+from ..callbacks import correct_string
+
+_CATEGORIES = {Loader.MEMORY: "memory", Loader.CONTEXT_ENGINE: "context_engine", Loader.CRON: "cron"}
+
+
+class Invocation(NamedTuple):
+    """A call of a method that `ctx` has."""
+
+    use: ContextUse
+    call: Site
+    member: Member
+    arguments: Mapping[str, Argument]
+    """By the name of the parameter that gets each."""
+
+    @property
+    def slipped(self) -> bool:
+        """Whether a required argument is missing, so that the others may not be where they were meant to go."""
+        return any(each.required and each.name not in self.arguments for each in self.member.parameters)
+
+
+@per_analysis
+def invocations(analysis: Analysis) -> list[Invocation]:
+    found = []
+    for use in analysis.evaluation.uses:
+        member = analysis.contract.members.get(use.member)
+        if use.call and member and member.kind == "method":
+            named = dict(zip(slots(member), use.positional, strict=False))
+            found.append(Invocation(use, use.call, member, named | use.keywords))
+    return found
+
+
+def slots(member: Member) -> list[str]:
+    """The parameters that positional arguments go to."""
+    return [parameter.name for parameter in member.parameters if parameter.passing in BY_POSITION]
+
+
+@per_analysis
+def reduced_context(analysis: Analysis) -> ProviderContext | None:
+    """The `ctx` of a category's own loader, for a plugin that really is a provider of that category."""
+    if (category := _CATEGORIES.get(analysis.plugin.loader)) is None:
+        return None
+    context = analysis.contract.provider_contexts[category]
+    return context if any(use.member == context.works[0] for use in analysis.evaluation.uses) else None
+
+
+def provider_registrars(analysis: Analysis) -> list[str]:
+    """The methods through which the category loaders take a provider. Some exist on no other `ctx`."""
+    return [context.works[0] for context in analysis.contract.provider_contexts.values()]
+
+
+def reach(context: ProviderContext, member: str) -> Availability | None:
+    """From when a member does its work on a reduced `ctx`. None means never."""
+    if member in context.works:
+        return Availability()
+    return context.forwards if member.startswith("register_") and member != "register_cli_command" else None
+
+
+def outcome(analysis: Analysis, use: ContextUse) -> str:
+    """What follows when a use of `ctx` raises, as a clause."""
+    if use.deferred:
+        return "this code fails when it runs"
+    if context := reduced_context(analysis):
+        forwarded = use.member not in context.works and reach(context, use.member)
+        if forwarded and analysis.target.has(forwarded):
+            return "Hermes skips this registration"
+        return "the rest of register() is skipped"
+    if use.guarded:
+        return "the call has no effect"
+    return "the plugin will not load" + (" when this line runs" if use.conditional else "")
+
+
+def strings(argument: Argument | None) -> Iterator[tuple[str, Site]]:
+    """Each string that an argument is known to be, with the place where it is written."""
+    for option in options(argument.value) if argument else ():
+        if argument and (text := text_of(option)) is not None:
+            yield text, option.site or argument.site
+
+
+def is_true(argument: Argument | None) -> bool:
+    return argument is not None and isinstance(argument.value, Const) and bool(argument.value.value)
+
+
+def respell(site: Site, old: str, new: str | None) -> list[Fix]:
+    """The fix that changes a name, where it is written out as a word or a string of its own."""
+    if new and isinstance(site.node, cst.Name) and site.node.value == old:
+        return [Fix(f"Change to '{new}'", [Edit(site.span, new)])]
+    is_whole = isinstance(site.node, cst.SimpleString) and site.node.evaluated_value == old
+    return correct_string(site, new) if is_whole else []
+
+
+def slash_name(name: str) -> str:
+    """A slash command's name as Hermes files it."""
+    return name.lower().strip().lstrip("/").replace(" ", "-")

@@ -1,0 +1,180 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+import libcst as cst
+
+from ...analysis import Analysis
+from ...callables import Call, Problem, Signature, quoted
+from ...contract import Member
+from ...findings import Finding, Fix, Severity
+from ...python.edits import set_keyword, string_literal
+from ...python.line import Site
+from ...spelling import closest, did_you_mean
+from ...text import Edit, Span, insert
+from ...values import Function, Mapping, Parameter, Passing
+from ..rule import Example, Rule
+from .uses import Invocation, invocations, outcome
+
+_OTHER_WORDS = {
+    "name": ("id", "key", "tool_name", "command"),
+    "hook_name": ("name", "hook", "event"),
+    "handler": ("func", "fn", "function", "callback", "handler_fn"),
+    "handler_fn": ("func", "fn", "handler", "callback"),
+    "callback": ("func", "fn", "function", "handler"),
+    "schema": ("parameters", "input_schema"),
+    "description": ("help",),
+    "required_env": ("requires_env",),
+}
+_TOOL = """
+            SCHEMA = {"description": "Answer with pong.", "parameters": {"type": "object", "properties": {}}}
+
+
+            def register(ctx):
+                ctx.register_tool(name="ping", """
+
+
+class WrongCtxArguments(Rule):
+    """A call of `ctx` does not fit the method: an argument is missing, unknown, given twice or one too many.
+
+    Python raises TypeError, and inside `register` that stops the plugin from loading. Calling an attribute that is no
+    method, such as `ctx.manifest()`, is reported here too.
+
+    The fixes pass the plugin's name as `toolset`, or rename a keyword to the one that was probably meant. Both are
+    guesses, and so unsafe.
+    """
+
+    name = "wrong-ctx-arguments"
+    severity = Severity.ERROR
+    examples = (
+        Example(
+            _TOOL
+            + """schema=SCHEMA, handler=lambda args, **kwargs: "pong")
+            #       ^^^^^^^^^^^^^ wrong-ctx-arguments
+            """,
+            _TOOL
+            + """schema=SCHEMA, handler=lambda args, **kwargs: "pong", toolset="example")
+            """,
+            fixed=True,
+        ),
+        Example(
+            """
+            def register(ctx):
+                ctx.register_command("shout", func=lambda text: text.upper())
+            #                                 ^^^^ wrong-ctx-arguments
+            """,
+            """
+            def register(ctx):
+                ctx.register_command("shout", handler=lambda text: text.upper())
+            """,
+            fixed=True,
+        ),
+    )
+
+    def check(self, analysis: Analysis) -> Iterator[Finding]:
+        for invocation in invocations(analysis):
+            if not _is_attempt(invocation):
+                yield from self._judge(analysis, invocation)
+        for use in analysis.evaluation.uses:
+            member = analysis.contract.members.get(use.member)
+            if use.call and member and member.kind != "method":
+                yield self.finding(use.site.span, f"'{use.member}' is not a method, so {outcome(analysis, use)}")
+
+    def _judge(self, analysis: Analysis, invocation: Invocation) -> Iterator[Finding]:
+        use, call, member, _ = invocation
+        parameters = _parameters(analysis, member)
+        signature = Signature(Function(member.name, None, parameters))
+        problems = {found.problem: found for found in signature.mismatches(Call(len(use.positional), (*use.keywords,)))}
+        if not problems:
+            return
+        effect = f"so {outcome(analysis, use)}"
+        severity = Severity.WARNING if use.guarded else Severity.ERROR
+        if member.name == "register_tool" and _skips_toolset(invocation):
+            message = f"'toolset' is missing before the schema in this call of register_tool(), {effect}"
+            yield self.finding(
+                use.site.span, message, severity=severity, fixes=partial(_add_toolset, analysis, invocation)
+            )
+            return
+        missing = [] if use.spread or Problem.MISSING not in problems else [*problems[Problem.MISSING].names]
+        free = [parameter.name for parameter in parameters if parameter.name not in invocation.arguments]
+        for keyword in problems[Problem.UNEXPECTED].names if Problem.UNEXPECTED in problems else ():
+            guess = next((name for name in free if keyword in _OTHER_WORDS.get(name, ())), closest(keyword, free, 0.75))
+            if guess in missing:
+                missing.remove(guess)
+            written = _keyword_span(call, keyword)
+            yield self.finding(
+                written or use.keywords[keyword].site.span,
+                f"'{keyword}' is not an argument of {member.name}(), {effect}{did_you_mean(guess)}",
+                severity=Severity.WARNING if use.guarded else analysis.target.unknown_severity,
+                # A schema holds its parameters, so renaming that keyword would hide a fault.
+                fixes=partial(_rename, written, None if guess == "schema" else guess),
+            )
+        if missing:
+            verb = "is" if len(missing) == 1 else "are"
+            yield self.finding(
+                use.site.span,
+                f"{quoted(missing)} {verb} missing from this call of {member.name}(), {effect}",
+                severity=severity,
+                fixes=partial(_add_toolset, analysis, invocation) if missing == ["toolset"] else tuple,
+            )
+        for problem in (Problem.SURPLUS, Problem.REPEATED):
+            if problem in problems:
+                reason = (
+                    "gets too many positional arguments" if problem is Problem.SURPLUS else problems[problem].reason
+                )
+                yield self.finding(use.site.span, f"'{member.name}' {reason}, {effect}", severity=severity)
+
+
+def _parameters(analysis: Analysis, member: Member) -> list[Parameter]:
+    parameters = [Parameter(found.name, found.passing, found.required) for found in member.parameters]
+    if member.name != "register_platform":
+        return parameters
+    # Its `**entry_kwargs` go on to a dataclass, which refuses what it does not know.
+    named = {found.name: found for found in parameters if found.passing is not Passing.VAR_KEYWORD}
+    extra = [name for name in analysis.contract.platform_fields if name not in named]
+    return [*named.values(), *(Parameter(name, Passing.KEYWORD_ONLY, False) for name in extra)]
+
+
+def _is_attempt(invocation: Invocation) -> bool:
+    """Whether the call is one of several spellings that the plugin tries until one raises no TypeError."""
+    if not invocation.use.conditional and not invocation.use.guarded:
+        return False
+    for header in invocation.call.line.ancestors():
+        clauses = header.block.clauses if header.keyword == "try" else [header.block]
+        if any(clause.line.keyword == "except" and "TypeError" in clause.line.words for clause in clauses):
+            return True
+    return False
+
+
+def _skips_toolset(invocation: Invocation) -> bool:
+    positional = invocation.use.positional
+    return len(positional) > 1 and isinstance(positional[1].value, Mapping) and "toolset" not in invocation.use.keywords
+
+
+def _keyword_span(call: Site, keyword: str) -> Span | None:
+    for argument in call.node.args if isinstance(call.node, cst.Call) else ():
+        if argument.keyword and argument.keyword.value == keyword:
+            return call.line.span_of(argument.keyword)
+    return None
+
+
+def _rename(keyword: Span | None, guess: str | None) -> Iterator[Fix]:
+    if keyword and guess:
+        yield Fix(f"Change to '{guess}'", [Edit(keyword, guess)])
+
+
+def _add_toolset(analysis: Analysis, invocation: Invocation) -> Iterator[Fix]:
+    line, node = invocation.call
+    if not isinstance(node, cst.Call):
+        return
+    toolset = re.sub(r"\W+", "_", analysis.plugin.name)
+    title = f"Put the tool in the toolset '{toolset}'"
+    if not _skips_toolset(invocation):
+        yield Fix(title, set_keyword(invocation.call, "toolset", string_literal(toolset)))
+    elif len(node.args) > 1 and not (node.args[0].star or node.args[1].star):
+        document, start, _ = line.span_of(node.args[1])
+        lead = document.text[document.line_start(start) : start]
+        gap = " " if lead.strip() else f"\n{lead}"
+        yield Fix(title, [insert(document, start, f"{string_literal(toolset)},{gap}")])

@@ -1,0 +1,180 @@
+"""The plugin's subclasses of Hermes's base classes. Only their headers and the members asked for are parsed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+
+from ...analysis import Analysis, per_analysis
+from ...contract import Availability, BaseClass, Contract
+from ...python.line import Line
+from ...python.source import Source
+from ...registrations import DECLARED_KINDS
+from ...text import Document
+from ...values import Class, External, Function, Instance, Unknown, Value, options
+
+ADAPTER = "gateway.platforms.base.BasePlatformAdapter"
+PROFILE = "providers.base.ProviderProfile"
+
+_SUBCLASS = re.compile(r"\Aclass\s+\w+\s*[(\[]")
+_BASE_NAME = r"(?:Provider|Engine|Adapter|Scheduler|Source|Profile)"
+_RENAMED = re.compile(rf"{_BASE_NAME}\s+as\s+(\w+)|\A(\w+)[^=(]*=\s*[\w.]+{_BASE_NAME}\Z")
+_ADDS_NOTHING = frozenset(("object", "abc.ABC", "typing.Generic"))
+
+
+class ProviderClass:
+    def __init__(self, own: Class, base: BaseClass, lineage: list[Value]) -> None:
+        self.own = own
+        self.base = base
+        self.lineage = lineage
+        """The class and its bases, in the order that members are looked up."""
+
+    @cached_property
+    def _overriding(self) -> list[Class]:
+        """The plugin's classes whose members win over the base class's."""
+        found = []
+        for ancestor in self.lineage:
+            if isinstance(ancestor, Class):
+                found.append(ancestor)
+            elif not _adds_nothing(ancestor):
+                break
+        return found
+
+    @property
+    def is_fully_known(self) -> bool:
+        """Whether no foreign class, decorator or metaclass can add members."""
+        foreign = [each for each in self.lineage if not isinstance(each, Class) and not _adds_nothing(each)]
+        return len(foreign) == 1 and all(map(_is_plain, self._overriding))
+
+    @property
+    def base_name(self) -> str:
+        return self.base.name.rpartition(".")[2]
+
+    @property
+    def properties(self) -> list[str]:
+        """The base class's."""
+        return [name for name, member in self.base.members.items() if member.kind == "property"]
+
+    def is_registered(self, analysis: Analysis) -> bool:
+        """Whether Hermes is given an instance of this very class, or the class as a factory."""
+        return self.own in _registered_classes(analysis)
+
+    def is_inherited(self, analysis: Analysis) -> bool:
+        return any(other is not self and self.own in other.lineage for other in provider_classes(analysis))
+
+    def member(self, name: str) -> Value | None:
+        """What the plugin defines under a name, as it stands in the class body."""
+        for owner in self._overriding:
+            if (value := owner.scope.own(name)) is not None:
+                return value
+        return None
+
+
+@per_analysis
+def provider_classes(analysis: Analysis) -> list[ProviderClass]:
+    found = _providers(analysis, [*_defined_in(analysis, analysis.evaluation.loaded), *_registered_classes(analysis)])
+    if analysis.registered("platform") and not any(each.base.name == ADAPTER for each in found):
+        # A factory often imports its adapter only when the gateway asks for it.
+        files = analysis.plugin.files
+        paths = [path for path in analysis.plugin.sources if files.parsed(path, _mentions_adapter)]
+        found += _providers(analysis, _defined_in(analysis, filter(None, map(files.source, paths))))
+    return found
+
+
+@per_analysis
+def _registered_classes(analysis: Analysis) -> list[Class]:
+    registrations = (found for found in analysis.evaluation.registrations if found.kind not in DECLARED_KINDS)
+    return list(_classes_among(value for found in registrations for value, _ in found.arguments.values()))
+
+
+def as_provider(contract: Contract, own: Class) -> ProviderClass | None:
+    chain = lineage(contract, own)
+    base = next(filter(None, (base_class(contract, ancestor) for ancestor in chain)), None)
+    return ProviderClass(own, base, chain) if base else None
+
+
+def base_class(contract: Contract, value: Value) -> BaseClass | None:
+    """The base class that a value is, under its own module or a package that exports it."""
+    if not isinstance(value, External):
+        return None
+    module, _, name = value.name.rpartition(".")
+    dotted = _by_short_name(contract).get(name, "")
+    if not dotted.startswith(f"{module}."):
+        return None
+    # A model provider's profile is a dataclass, with nothing abstract for the contract to list.
+    return contract.base_classes.get(dotted) or BaseClass(dotted, Availability(), {})
+
+
+def lineage(contract: Contract, own: Class) -> list[Value]:
+    """Where a base is Hermes's class or else a stand-in for use without Hermes, it is taken to be Hermes's."""
+    return [
+        next((option for option in options(ancestor) if base_class(contract, option)), ancestor)
+        for ancestor in own.ancestry()
+    ]
+
+
+def is_closed(chain: Iterable[Value]) -> bool:
+    """Whether a lineage holds nothing of which the bases are unknown."""
+    return all(isinstance(each, Class) or _adds_nothing(each) for each in chain)
+
+
+@cache
+def _by_short_name(contract: Contract) -> dict[str, str]:
+    return {name.rpartition(".")[2]: name for name in (*contract.base_classes, PROFILE)}
+
+
+def _providers(analysis: Analysis, classes: Iterable[Class]) -> list[ProviderClass]:
+    by_site = {own.site.line: own for own in classes if own.site}
+    return [found for own in by_site.values() if (found := as_provider(analysis.contract, own))]
+
+
+def _classes_among(values: Iterable[Value]) -> Iterator[Class]:
+    for value in values:
+        for option in options(value):
+            if isinstance(own := option.of if isinstance(option, Instance) else option, Class):
+                yield own
+
+
+def _defined_in(analysis: Analysis, sources: Iterable[Source]) -> Iterator[Class]:
+    """The classes whose headers name a base class, or a class that was found so."""
+    headers = [line for source in sources for line in source.search(_SUBCLASS)]
+    names = set(_by_short_name(analysis.contract))
+    names.update(alias for source in {line.source for line in headers} for alias in _aliases(source))
+    while picked := [line for line in headers if not names.isdisjoint(line.words - {line.defines})]:
+        headers = [line for line in headers if line not in picked]
+        names.update(line.defines or "" for line in picked)
+        for line in picked:
+            yield from _classes_among([_value_of(analysis, line)])
+
+
+def _aliases(source: Source) -> Iterator[str]:
+    for line in source.search(_RENAMED):
+        yield from (found[1] or found[2] for found in _RENAMED.finditer(line.text))
+
+
+def _value_of(analysis: Analysis, header: Line) -> Value:
+    """A class at the top of its module, or the one that a function there makes and returns."""
+    evaluator = analysis.evaluator
+    outermost = [header, *(line for line in header.ancestors() if line.defines)][-1]
+    value = evaluator.lookup(evaluator.module(header.source.path).scope, outermost.defines or "")
+    if outermost is header:
+        return value
+    if isinstance(value, Function) and value is not analysis.evaluation.register:
+        return evaluator.call(value, [Unknown() for each in value.parameters if each.required], {})
+    return Unknown()
+
+
+def _mentions_adapter(document: Document) -> bool:
+    return ADAPTER.rpartition(".")[2] in document.text
+
+
+def _adds_nothing(value: Value) -> bool:
+    return isinstance(value, External) and value.name in _ADDS_NOTHING
+
+
+def _is_plain(own: Class) -> bool:
+    block = own.block
+    if block is None or block.misshapen or own.scope.open or "metaclass" in block.line.words:
+        return False
+    return all("dataclass" in line.words or "final" in line.words for line in block.decorators)

@@ -1,0 +1,100 @@
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from ...analysis import Analysis
+from ...contract.calls import HostCall, method_calls
+from ...findings import Finding, Fix, Severity
+from ...python.line import Site
+from ...text import insert
+from ...values import Const, Descriptor, Function, Instance, Partial, Value
+from ..host_calls import misfits, repairs
+from ..rule import Example, Rule
+from .classes import ProviderClass, provider_classes
+from .samples import memory_provider
+
+
+class IncompatibleOverride(Rule):
+    """A method of a provider or adapter cannot take the call that Hermes makes of it.
+
+    Hermes passes many arguments by keyword and has added some over time, such as `session_id` for `sync_turn` and
+    `is_reconnect` for `connect`. The plugin loads, and then each call fails, mostly with no more than a line in the
+    log. The same goes for a method that is async where Hermes does not await it or the reverse, and for a method where
+    the base class has a property, such as `name`. Arguments that Hermes passes only to a method that takes them are
+    not demanded.
+
+    Adding `**kwargs` is safe, unless the method has a parameter that may be a misnamed one. Renaming a parameter and
+    adding `async` or `@property` are unsafe, because the plugin may call the method too.
+    """
+
+    name = "incompatible-override"
+    severity = Severity.ERROR
+    examples = (
+        Example(
+            memory_provider(
+                """
+                def sync_turn(self, user_content, assistant_content):
+                #   ^^^^^^^^^ incompatible-override
+                    self.turns.append((user_content, assistant_content))
+                """
+            ),
+            memory_provider(
+                """
+                def sync_turn(self, user_content, assistant_content, **kwargs):
+                    self.turns.append((user_content, assistant_content))
+                """
+            ),
+            fixed=True,
+        ),
+    )
+
+    def check(self, analysis: Analysis) -> Iterator[Finding]:
+        for provider in provider_classes(analysis):
+            # A method of a base class matters only where a subclass inherits it.
+            if provider.is_inherited(analysis) and not provider.is_registered(analysis):
+                continue
+            for name, calls in method_calls(analysis.contract, provider.base.name).items():
+                if member := provider.member(name):
+                    yield from self._method(analysis, provider, name, member, calls)
+            for name in provider.properties:
+                member = provider.member(name)
+                if isinstance(member, Function) and member.site and member.block and not member.block.decorators:
+                    yield self.finding(
+                        member.site.span,
+                        f"'{name}' is a method where {provider.base_name} has a property, "
+                        "so Hermes gets the method and not its value",
+                        fixes=partial(_add_property, member.site),
+                    )
+
+    def _method(
+        self, analysis: Analysis, provider: ProviderClass, name: str, member: Value, calls: Sequence[HostCall]
+    ) -> Iterator[Finding]:
+        if _is_plain_value(member) and member.site:
+            message = f"'{name}' is a value where {provider.base_name} has a method, so {calls[0].loss}"
+            yield self.finding(member.site.span, message)
+            return
+        for misfit in misfits(analysis, _bound(provider, member), calls):
+            if site := misfit.function.site:
+                fixes = partial(repairs, analysis, misfit)
+                yield self.finding(site.span, f"'{name}' {misfit.fault}", severity=misfit.severity, fixes=fixes)
+
+
+def _is_plain_value(member: Value) -> bool:
+    if isinstance(member, Descriptor) and member.type == "property":
+        # A property may hand out a function, but not one that is named as a question.
+        return isinstance(member.function, Function) and member.function.name.startswith(("is_", "supports_"))
+    return isinstance(member, Const) and member.value is not None
+
+
+def _bound(provider: ProviderClass, member: Value) -> Value:
+    if isinstance(member, Descriptor) and member.type == "staticmethod":
+        return member.function
+    if isinstance(member, Descriptor) and member.type == "classmethod":
+        return Partial(member.function, [provider.own])
+    return Partial(member, [Instance(provider.own, None)]) if isinstance(member, Function) else member
+
+
+def _add_property(method: Site) -> list[Fix]:
+    document, start, _ = method.line.span
+    return [Fix("Add @property", [insert(document, start, f"@property\n{method.line.indentation}")])]

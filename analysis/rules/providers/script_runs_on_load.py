@@ -1,0 +1,138 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from ...analysis import Analysis
+from ...findings import Finding, Fix, Severity
+from ...plugin import Loader
+from ...python.block import Block
+from ...python.edits import indent_unit
+from ...python.line import Line
+from ...python.source import Source
+from ...text import Document, Span, insert
+from ..manifest.accidental_kind import is_accidental
+from ..rule import Example, Rule
+from .samples import memory_provider
+
+_LOADERS = {Loader.MEMORY: "memory", Loader.CRON: "cron", Loader.CONTEXT_ENGINE: "context engine"}
+_EXIT = r"(?:\w*sys\.exit|os\._exit|exit|quit|unittest\.main|(?:setuptools\.)?setup)\s*\(|raise\s+SystemExit\b"
+_ENDS = re.compile(rf"(?<![\w.])(?:{_EXIT})|\.parse_args\(\s*\)")
+_RUNS = re.compile(r"(?<![\w.])(?:_?main|input|(?:asyncio|uvicorn|pytest|app|mcp)\.(?:run|main))\s*\(")
+_BARE_CALL = re.compile(r"\A(\w+)\(")
+_SUSPECT = re.compile(rf"{_ENDS.pattern}|{_RUNS.pattern}|{_BARE_CALL.pattern}")
+_TESTS_IMPORT = frozenset(("__name__", "__package__", "__spec__", "TYPE_CHECKING"))
+_SCRIPT = "--- selfcheck.py\nimport sys\n\n\ndef main():\n    return 0\n\n\n"
+
+
+class ScriptRunsOnLoad(Rule):
+    """A script beside a provider's `__init__.py` does its work when it is imported.
+
+    The memory and cron loaders execute every `*.py` at the top of the folder, whether the plugin imports it or not.
+    They catch ordinary exceptions and not SystemExit, so `sys.exit()`, `parse_args()` or the `setup()` of a `setup.py`
+    ends Hermes, and a call of `main()` runs the whole script each time. Guard it or move the file into a subfolder.
+
+    The fix puts a final call under `if __name__ == "__main__":`. It is safe.
+    """
+
+    name = "script-runs-on-load"
+    severity = Severity.ERROR
+    examples = (
+        Example(
+            f"{memory_provider()}{_SCRIPT}sys.exit(main())\n#<^^^^^^^^^^^^^^ script-runs-on-load\n",
+            f'{_SCRIPT}if __name__ == "__main__":\n    sys.exit(main())\n',
+            fixed=True,
+        ),
+    )
+
+    def check(self, analysis: Analysis) -> Iterator[Finding]:
+        plugin = analysis.plugin
+        if plugin.loader not in _LOADERS or plugin.entry_point or is_accidental(analysis):
+            return
+        if plugin.loader is Loader.CONTEXT_ENGINE and not plugin.bundled_in:
+            return
+        for name, is_folder in plugin.files.listing(plugin.root).items():
+            if is_folder or not name.endswith(".py") or name == "__init__.py":
+                continue
+            source = plugin.files.source(plugin.root / name)
+            if source and (found := _worst_line(source)):
+                line, ends = found
+                effect = "ends Hermes" if ends else "runs inside Hermes"
+                when = " when this line is reached" if line.parent else " each time that the provider loads"
+                yield self.finding(
+                    _head(line),
+                    f"'{name}' is executed by the {_LOADERS[plugin.loader]} loader, imported or not, so "
+                    f"{'its exit' if ends else 'the script'} {effect}{when}",
+                    severity=Severity.ERROR if ends and not line.parent else Severity.WARNING,
+                    fixes=partial(_guard, line),
+                )
+
+
+def _worst_line(source: Source) -> tuple[Line, bool] | None:
+    """The first line that ends the process on import, or else the first that runs a script, and which it is."""
+    if _worst_line not in source.memo:
+        lines = [line for line in source.search(_SUSPECT) if _runs_on_import(line)]
+        ending = [(line, True) for line in lines if _ends(line)]
+        running = [(line, False) for line in lines if _RUNS.search(line.code)]
+        source.memo[_worst_line] = next(iter(ending + running), None)
+    return source.memo[_worst_line]
+
+
+def _runs_on_import(line: Line) -> bool:
+    outer: Line | None = line
+    while outer:
+        if outer.keyword == "def" or (outer.keyword in ("if", "elif") and not _TESTS_IMPORT.isdisjoint(outer.words)):
+            return False
+        if outer.keyword == "try" and any(_catches_exit(clause.line) for clause in outer.block.clauses):
+            return False
+        outer = outer.parent
+    return line.keyword != "class" and "lambda" not in line.words
+
+
+def _catches_exit(clause: Line) -> bool:
+    return clause.keyword == "except" and (
+        clause.words <= {"except", "pass"} or not clause.words.isdisjoint(("SystemExit", "BaseException"))
+    )
+
+
+def _ends(line: Line) -> bool:
+    called = _BARE_CALL.match(line.text)
+    own = called and next((block for block in line.source.body if block.line.defines == called[1]), None)
+    if own:
+        return any(_ENDS.search(block.line.code) for block in own.body if not block.body and not block.line.defines)
+    found = _ENDS.search(line.code)
+    return found is not None and ("setup" not in found[0] or _imports_setuptools(line.source.document))
+
+
+def _imports_setuptools(document: Document) -> bool:
+    return "setuptools" in document.text or "distutils" in document.text
+
+
+def _head(line: Line) -> Span:
+    document, start, end = line.span
+    return Span(document, start, min(end, document.line_end(start)))
+
+
+def _guard(line: Line) -> Iterator[Fix]:
+    """Only the file's last statement is moved: nothing that follows can need what it leaves behind."""
+    source, block = line.source, line.block
+    if not _is_whole_script(block) or re.search(r"\"\"\"|'''|\\[\r\n]", line.text):
+        return
+    document, start, end = line.span
+    unit = indent_unit(source)
+    rows = [start + found.end() for found in re.finditer(r"[\r\n](?![\r\n])", document.text[start:end])]
+    edits = [
+        insert(document, start, f'if __name__ == "__main__":\n{unit}'),
+        *(insert(document, row, unit) for row in rows),
+    ]
+    yield Fix("Run it only as a script", edits, safe=True)
+
+
+def _is_whole_script(block: Block) -> bool:
+    """Whether a statement is the last of its file and the only one that does a script's work."""
+    source = block.line.source
+    others = (line for line in source.search(_SUSPECT) if line is not block.line and _runs_on_import(line))
+    if block is not source.body[-1] or block.size > 1:
+        return False
+    return not any(_ends(line) or _RUNS.search(line.code) for line in others)
