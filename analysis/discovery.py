@@ -60,13 +60,6 @@ def plugin_root(path: Path, files: Files) -> Path | None:
     return path.parent if signs and path.parent.parent.name == "plugins" and not is_private(str(path.parent)) else None
 
 
-def is_portable(folder: Path, files: Files) -> bool:
-    """Whether a folder is a `plugin.json` package, which runs no Python and so has nothing to check."""
-    listing = files.listing(folder)
-    document = files.document(folder / "plugin.json") if "plugin.json" in listing else None
-    return bool(document and not manifest_name(listing) and "agent-plugins.org" in document.text)
-
-
 def _roots(path: Path, files: Files, excluded: Callable[[Path], bool]) -> list[Path]:
     if not path.is_dir():
         if files.document(path) is None:
@@ -98,7 +91,7 @@ def _search(top: Path, files: Files, excluded: Callable[[Path], bool]) -> Iterat
         if real in visited or (folder != top and is_foreign(folder.name, listing)):
             continue
         visited.add(real)
-        if _has_our_manifest(folder, files) or is_portable(folder, files):
+        if _has_our_manifest(folder, files) or Plugin(folder, files).portable:
             yield folder
             continue
         yield from _pip_roots(folder, files)

@@ -66,6 +66,15 @@ class Plugin:
         return self.files.parsed(self.root / name, read_manifest) if name else None
 
     @cached_property
+    def portable(self) -> bool:
+        """Whether it is a `plugin.json` package, which runs no Python and so has nothing to check."""
+        listing = self.files.listing(self.root)
+        if "plugin.json" not in listing or manifest_name(listing):
+            return False
+        document = self.files.document(self.root / "plugin.json")
+        return document is not None and "agent-plugins.org" in document.text
+
+    @cached_property
     def name(self) -> str:
         stated = self.manifest and self.manifest.text("name")
         return stated or (self.entry_point.name if self.entry_point else self.root.name)
@@ -124,7 +133,7 @@ class Plugin:
     @cached_property
     def entry_point(self) -> EntryPoint | None:
         """The entry point that loads the plugin, unless it is a folder that Hermes can load by itself."""
-        if self.manifest and "__init__.py" in self.files.listing(self.root):
+        if self.portable or (self.manifest and "__init__.py" in self.files.listing(self.root)):
             return None
         points = [point for point in self.entry_points if point.loads_plugin]
         return min(points, key=lambda point: point.group != MEMORY_GROUP, default=None)
@@ -135,7 +144,7 @@ class Plugin:
         if self.entry_point and self.project:
             path = self.project.module_path(self.entry_point.module)
             return self.files.source(path) if path else None
-        return self.files.source(self.root / "__init__.py")
+        return None if self.portable else self.files.source(self.root / "__init__.py")
 
     @cached_property
     def entry_attribute(self) -> str:
@@ -146,7 +155,7 @@ class Plugin:
     def anchor(self) -> Span:
         """Where to report what concerns the plugin as a whole."""
         if self.manifest:
-            return self.manifest.document.line_span(0)
+            return self.manifest.top
         if self.entry_point:
             return self.entry_point.span
         return self.entry.document.line_span(0) if self.entry else create(self.root / MANIFEST_NAMES[0], "").span

@@ -15,7 +15,7 @@ MEMORY_GROUP = "hermes_agent.memory_providers"
 PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 SITE_FOLDERS = ("site-packages", "dist-packages")
 
-_NAMESPACE = re.compile(r"hermes[_-]?(?:agent|cli)?\.", re.IGNORECASE)
+_NAMESPACE = re.compile(r"hermes[_-]?(?:agent|cli)?[._](?:plugin|memory)", re.IGNORECASE)
 _ASSIGNMENT = re.compile(r"\s*([^=\s][^=]*?)\s*=\s*(\S[^\[]*?)\s*(?:\[.*)?")
 
 
@@ -38,7 +38,8 @@ class EntryPoint(NamedTuple):
 
     @property
     def loads_plugin(self) -> bool:
-        return self.group in (PLUGIN_GROUP, MEMORY_GROUP)
+        """True also in a misspelled group, which is a fault of its own."""
+        return "capabilit" not in self.group
 
 
 class Metadata(NamedTuple):
@@ -75,18 +76,16 @@ class Project:
             return None
         for package, folder in self.package_folders:
             if package and f"{module}.".startswith(f"{package}."):
-                return find_module(self.folder / folder, module.split(".")[package.count(".") + 1 :], self.files)
-        found = (find_module(root, module.split("."), self.files) for root in self.import_roots)
+                return self._module_below(self.folder / folder, module.split(".")[package.count(".") + 1 :])
+        found = (self._module_below(root, module.split(".")) for root in self.import_roots)
         return next(filter(None, found), None)
 
-
-def find_module(folder: Path, parts: list[str], files: Files) -> Path | None:
-    """The file of the module that `parts` name below a folder."""
-    path = folder.joinpath(*parts)
-    if "__init__.py" in files.listing(path):
-        return path / "__init__.py"
-    single = path.with_name(f"{path.name}.py") if parts else None
-    return single if single and files.is_file(single) else None
+    def _module_below(self, folder: Path, parts: list[str]) -> Path | None:
+        path = folder.joinpath(*parts)
+        if "__init__.py" in self.files.listing(path):
+            return path / "__init__.py"
+        single = path.with_name(f"{path.name}.py") if parts else None
+        return single if single and self.files.is_file(single) else None
 
 
 def _read(document: Document) -> Metadata:

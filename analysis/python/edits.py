@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Sequence
+from itertools import takewhile
 
 import libcst as cst
 
@@ -31,6 +32,14 @@ def replace_string(site: Site, value: str) -> Edit | None:
     return Edit(site.span, string_literal(value, site.node.quote))
 
 
+def with_parentheses(site: Site) -> Span:
+    """An expression's span, with the parentheses around it."""
+    line, node = site
+    if not isinstance(node, cst.BaseExpression) or not node.lpar:
+        return site.span
+    return line.span_of(node.lpar[0])._replace(end=line.span_of(node.rpar[-1]).end)
+
+
 def indent_unit(source: Source) -> str:
     """One level of indentation as this file writes it."""
     return next((line.indentation for line in source.lines if line.indentation), "    ")
@@ -42,29 +51,21 @@ def indented(code: str, indentation: str, source: Source) -> str:
     return re.sub(r"(?m)^((?:    )*)(?=.)", lambda found: indentation + unit * (len(found[1]) // 4), code)
 
 
-def add_import(source: Source, module: str, name: str | None = None) -> list[Edit]:
-    """`import module` or `from module import name`, among the imports at the top. Nothing if it is there already."""
-    statement = f"from {module} import {name}" if name else f"import {module}"
+def add_import(source: Source, module: str, *names: str) -> list[Edit]:
+    """`import module` or `from module import names`, among the imports at the top. Nothing if it is there already."""
     document, body = source.document, source.body
     start = 1 if body and _is_docstring(body[0].line) else 0
-    leading: list[Line] = []
-    for block in body[start:]:
-        if block.line.keyword not in ("import", "from"):
-            break
-        leading.append(block.line)
-    for line in leading:
-        for node in line.statements:
-            if _imported_by(node, module, name):
-                return []
-    for line in leading:
+    leading = list(takewhile(lambda line: line.keyword in ("import", "from"), (block.line for block in body[start:])))
+    present = [node for line in leading for node in line.statements]
+    missing = [name for name in names or [None] if not any(_imported_by(node, module, name) for node in present)]
+    if not missing:
+        return []
+    listed = ", ".join(filter(None, missing))
+    for line in leading if names else ():
         node = line.statements[0] if line.statements else None
-        if (
-            name
-            and isinstance(node, cst.ImportFrom)
-            and _module_of(node) == module
-            and isinstance(node.names, Sequence)
-        ):
-            return _append_item(line, node.names[-1], name, line.span_of(node.names[-1]).end)
+        if isinstance(node, cst.ImportFrom) and _module_of(node) == module and isinstance(node.names, Sequence):
+            return _append_item(line, node.names[-1], listed, line.span_of(node.names[-1]).end)
+    statement = f"from {module} import {listed}" if names else f"import {module}"
     if leading:
         return [_among_imports(leading, statement)]
     gap = "\n\n" if len(body) > start and body[start].line.keyword in ("def", "class", "@") else "\n"
@@ -177,14 +178,14 @@ def set_keyword(call: Site, name: str, value: str) -> list[Edit]:
     assert isinstance(node, cst.Call)
     for argument in node.args:
         if argument.keyword and argument.keyword.value == name:
-            return [replace(line.span_of(argument.value), value)]
+            return [replace(with_parentheses(Site(line, argument.value)), value)]
     if not node.args:
         return [insert(line.source.document, call.span.end - 1, f"{name}={value}")]
     last = node.args[-1]
     if isinstance(last.value, cst.GeneratorExp) and not last.value.lpar:
         span = line.span_of(last)
         return [Edit(span, f"({span.text}), {name}={value}")]
-    return _append_item(line, last, f"{name}={value}", line.span_of(last).end)
+    return _append_item(line, last, f"{name}={value}", with_parentheses(Site(line, last.value)).end)
 
 
 def add_kwargs(function: Site, name: str = "kwargs") -> list[Edit]:
@@ -203,12 +204,22 @@ def add_kwargs(function: Site, name: str = "kwargs") -> list[Edit]:
     if not written:
         if isinstance(node, cst.Lambda):
             return [insert(document, line.span_of(node).start + len("lambda"), f" **{name}")]
-        after = line.span_of(node.type_parameters.params[-1] if node.type_parameters else node.name).end
-        return [insert(document, document.text.index("(", after) + 1, f"**{name}")]
-    end = line.span_of(written[-1]).end
-    if parameters.posonly_params and written[-1] is parameters.posonly_params[-1]:
+        return [add_first_parameter(line, f"**{name}")]
+    last = written[-1]
+    end = with_parentheses(
+        Site(line, last.default or (last.annotation and last.annotation.annotation) or last.name)
+    ).end
+    if parameters.posonly_params and last is parameters.posonly_params[-1]:
         end = _skip(document, _skip(document, end) + 1) + 1
-    return _append_item(line, written[-1], f"**{name}", end)
+    return _append_item(line, last, f"**{name}", end)
+
+
+def add_first_parameter(header: Line, parameter: str) -> Edit:
+    """Give a parameter to a `def` that has none."""
+    node, document = header.node, header.source.document
+    assert isinstance(node, cst.FunctionDef)
+    after = header.span_of(node.type_parameters.params[-1] if node.type_parameters else node.name).end
+    return insert(document, document.text.index("(", after) + 1, parameter)
 
 
 def _skip(document: Document, offset: int) -> int:

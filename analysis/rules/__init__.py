@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from . import checker, context, drift, hooks, imports, layout, manifest, providers, runtime, tools
+from . import checker, context, drift, hooks, imports, layout, manifest, providers, runtime, status, tools
 from .rule import Example, Rule
 
 FAMILIES: dict[str, Sequence[Rule]] = {
@@ -14,7 +14,7 @@ FAMILIES: dict[str, Sequence[Rule]] = {
     "Hooks and middleware": hooks.RULES,
     "Providers and adapters": providers.RULES,
     "Imports and packaging": imports.RULES,
-    "The doctor": runtime.RULES,
+    "The doctor": (*runtime.RULES, *status.RULES),
     "The checker itself": checker.RULES,
 }
 """By their headings in the rule reference."""

@@ -1,0 +1,182 @@
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from ...analysis import Analysis
+from ...findings import Finding, Fix, Related, Severity
+from ...imports import Import, import_graph, imports_of, relative_name
+from ...plugin import Plugin
+from ...text import Edit, insert
+from ..rule import Example, Rule
+from .surroundings import (
+    ALREADY_IMPORTED,
+    hermes_modules,
+    lacked_names,
+    lacks_module,
+    rewires_imports,
+    search_path_edits,
+)
+
+_OUTSIDE_HERMES = re.compile(r"__package__|__name__|__spec__|TYPE_CHECKING")
+_LOADS = re.compile(r"^from\s*\.|import_module|spec_from_|__import__")
+
+
+class BareSiblingImport(Rule):
+    """One of the plugin's own modules is imported by an absolute name.
+
+    Hermes imports a plugin as a package under a name of its own and does not put the folder on `sys.path`. The import
+    raises ModuleNotFoundError, or gets Hermes's or Python's module where the name is one such as `tools` or `utils`.
+    Inside a handler it fails only when the handler runs, so the plugin loads and Hermes's doctor passes it.
+
+    Nothing is reported where the import is a fallback for a relative one, where the plugin puts the folder on
+    `sys.path`, or where it is installed as a pip package.
+
+    The fix makes the import relative and is safe.
+    """
+
+    name = "bare-sibling-import"
+    severity = Severity.ERROR
+    examples = (
+        Example(
+            """
+            --- __init__.py
+            from audit import log
+            #    ^^^^^ bare-sibling-import
+
+            def register(ctx):
+                ctx.register_hook("post_tool_call", log)
+            --- audit.py
+            def log(tool_name, **kwargs):
+                print(tool_name)
+            """,
+            """
+            from .audit import log
+
+            def register(ctx):
+                ctx.register_hook("post_tool_call", log)
+            """,
+            fixed=True,
+        ),
+    )
+
+    def check(self, analysis: Analysis) -> Iterator[Finding]:
+        graph, seen = import_graph(analysis), set()
+        for source in graph.sources:
+            for found, folder, _ in graph.targets[source]:
+                if not found.level and (found.line, found.start) not in seen:
+                    seen.add((found.line, found.start))
+                    if _fails(analysis, found, folder):
+                        yield self._report(analysis, found, folder)
+
+    def _report(self, analysis: Analysis, found: Import, folder: Path) -> Finding:
+        plugin = analysis.plugin
+        if found.top in sys.stdlib_module_names:
+            effect = "will import Python's module of that name and not the plugin's own"
+        elif found.top in hermes_modules(analysis):
+            effect = "will import Hermes's module of that name and not the plugin's own"
+        else:
+            effect = "will not be found, because Hermes does not put the plugin's folder on sys.path"
+        installable = _is_packaged(plugin, found, folder)
+        if installable:
+            effect = "will be found only if this project is also installed with pip"
+        elif found.catcher:
+            effect += ". The failure is caught, so it will pass unnoticed"
+        elif found.function:
+            effect += f". It fails only when '{found.function.defines}' runs"
+        return self.finding(
+            found.span,
+            f"'{found.module}' {effect}",
+            severity=Severity.WARNING if installable or found.catcher else Severity.ERROR,
+            related=[Related(line.span, "This does not help") for line, _ in search_path_edits(analysis)],
+            fixes=partial(_fixes, found, folder, safe=not installable),
+        )
+
+
+def _fails(analysis: Analysis, found: Import, folder: Path) -> bool:
+    plugin = analysis.plugin
+    if folder == plugin.bundled_in or (folder in plugin.import_roots and _is_installed(plugin)):
+        return False
+    if _has_alternative(found) or rewires_imports(analysis):
+        return False
+    if found.top in sys.stdlib_module_names:
+        library = Path(os.path.dirname(os.__file__))
+        return bool(lacked_names(found, library, plugin.files))
+    if found.top in hermes_modules(analysis) and _is_stand_in(analysis, found):
+        return False
+    if found.top not in ALREADY_IMPORTED and any(added in (None, folder) for _, added in search_path_edits(analysis)):
+        return False
+    return not _is_dependency(plugin, found.top)
+
+
+def _is_installed(plugin: Plugin) -> bool:
+    """A folder with an `__init__.py` beside its project file is there to be copied, not installed."""
+    project = plugin.project
+    entries = [project.module_path(point.module) for point in plugin.entry_points] if project else []
+    return bool(
+        plugin.entry_point or (project and (project.folder != plugin.root or plugin.root / "__init__.py" in entries))
+    )
+
+
+def _is_packaged(plugin: Plugin, found: Import, folder: Path) -> bool:
+    project = plugin.project
+    if project is None or folder not in project.import_roots:
+        return False
+    return any(point.module.partition(".")[0] == found.top for point in plugin.entry_points) or folder != plugin.root
+
+
+def _has_alternative(found: Import) -> bool:
+    """Whether it is meant for when the file is run, tested or installed outside Hermes."""
+    headers, function = list(found.headers), found.function
+    if function and function.defines in ("main", "_main"):
+        return True
+    if any(header.keyword in ("except", "else") or _OUTSIDE_HERMES.search(header.code) for header in headers):
+        return True
+    if found.catcher and found.catcher.block.search(_LOADS):
+        return True
+    if found.catcher and any(
+        line.keyword in ("import", "from") for clause in found.catcher.block.clauses for line in clause.lines
+    ):
+        return True
+    relatives = (other for other in imports_of(found.line.source) if other.level)
+    same = (other for other in relatives if found.top in (*other.parts, *(name.name for name in other.names)))
+    return found.guarded and any(same)
+
+
+def _is_stand_in(analysis: Analysis, found: Import) -> bool:
+    """Whether the plugin's file only imitates a module of Hermes's, so that its tests can run without Hermes."""
+    contract, files = analysis.contract, analysis.plugin.files
+    if contract.code and found.names:
+        return not lacks_module(found, contract.code, files) and not lacked_names(found, contract.code, files)
+    modules = {name.rpartition(".")[0] for name in contract.base_classes} | {"tools.registry", "gateway.config"}
+    return found.top.startswith("hermes_") or found.module in modules
+
+
+def _is_dependency(plugin: Plugin, name: str) -> bool:
+    keys = ("python_dependencies", "pip_dependencies") if plugin.manifest else ()
+    wanted = (declared.name for key in keys if plugin.manifest for declared in plugin.manifest.names(key))
+    return any(re.split(r"[^\w.-]", text)[0].lower().replace("-", "_") == name.lower() for text in wanted)
+
+
+def _fixes(found: Import, folder: Path, *, safe: bool) -> Iterator[Fix]:
+    source, line = found.line.source, found.line
+    package = folder.joinpath(*found.parts) if found.names else folder.joinpath(*found.parts[:-1])
+    name = relative_name(source.path, package / "__init__.py")
+    if name is None:
+        return
+    if found.names:
+        yield Fix(f"Import from '{name}'", [Edit(found.span, name)], safe)
+    elif (found.alias or len(found.parts) == 1) and ";" not in line.code:
+        statement = f"from {name} import {_with_alias(found.parts[-1], found.alias)}"
+        others = [other for other in imports_of(source) if other.line is line and other is not found]
+        rest = ", ".join(_with_alias(other.module, other.alias) for other in others)
+        before = [insert(source.document, line.span.start, f"import {rest}\n{line.indentation}")] if others else []
+        yield Fix(f"Write '{statement}'", [*before, Edit(line.span, statement)], safe)
+
+
+def _with_alias(name: str, alias: str | None) -> str:
+    return f"{name} as {alias}" if alias and alias != name else name

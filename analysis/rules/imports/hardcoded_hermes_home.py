@@ -1,0 +1,104 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from ...analysis import Analysis
+from ...findings import Finding, Fix, Severity
+from ...imports import import_graph
+from ...python.edits import add_import
+from ...python.line import Line
+from ...text import Edit, Span
+from ..rule import Example, Rule
+
+_MENTION = re.compile(r"\.hermes(?![\w.-])")
+_PATH = re.compile(r"""(["'])(~/|\$HOME/|\{[^{}]*\}/|/)?\.hermes(?:[/\\][^"'\s]*)?\1""")
+_HOME = re.compile(r"""home\(\)|expanduser|["']HOME["']|\bhome\b|\bHOME\b""")
+_ASKS = re.compile(
+    r"HERMES_HOME[\"']|get_hermes_home|hermes_constants|hermes_home\s+(?:or|else|is)\b|\bif (?:not )?_?hermes_home"
+)
+_CONSTANT = re.compile(r"[\w.]+\s*(?::[^=]+)?=\s*$")
+_REWRITES = (
+    (re.compile(r"""(?:pathlib\.)?Path\.home\(\)\s*/\s*(["'])\.hermes(?:/([^"'\\]+))?\1"""), "{}"),
+    (re.compile(r"""(?:pathlib\.)?Path\((["'])~/\.hermes(?:/([^"'\\]+))?\1\)\.expanduser\(\)(?!\.)"""), "{}"),
+    (re.compile(r"""os\.path\.expanduser\((["'])~/\.hermes(?:/([^"'\\]+))?\1\)"""), "str({})"),
+)
+
+
+class HardcodedHermesHome(Rule):
+    """A path is built from `~/.hermes`.
+
+    Hermes's home is elsewhere with profiles, with `HERMES_HOME` set, in containers and on Windows. The plugin then
+    reads and writes the wrong folder, and nothing says so. A fallback beside `HERMES_HOME` is left alone.
+
+    The fix asks `hermes_constants.get_hermes_home()`. It is unsafe because files in the old place are not moved.
+    """
+
+    name = "hardcoded-hermes-home"
+    severity = Severity.INFO
+    examples = (
+        Example(
+            """
+            from pathlib import Path
+
+            LOG = Path.home() / ".hermes" / "audit.log"
+            #                   ^^^^^^^^^ hardcoded-hermes-home
+
+            def register(ctx):
+                print(LOG, Path.cwd())
+            """,
+            """
+            from pathlib import Path
+
+            from hermes_constants import get_hermes_home
+
+            LOG = get_hermes_home() / "audit.log"
+
+            def register(ctx):
+                print(LOG, Path.cwd())
+            """,
+            fixed=True,
+        ),
+    )
+
+    def check(self, analysis: Analysis) -> Iterator[Finding]:
+        for source in import_graph(analysis).sources:
+            for line in source.search(_MENTION):
+                if _literal not in line.memo:
+                    line.memo[_literal] = _literal(line)
+                if (found := line.memo[_literal]) and not _is_fallback(line):
+                    yield self.finding(
+                        _span(line, found),
+                        "'~/.hermes' is not Hermes's home with profiles, with HERMES_HOME set or on Windows, "
+                        "so the plugin will use the wrong folder there. Ask get_hermes_home() for it",
+                        fixes=partial(_fixes, line),
+                    )
+
+
+def _literal(line: Line) -> re.Match[str] | None:
+    for found in () if _ASKS.search(line.text) or line.code.strip() == '""' else _PATH.finditer(line.text):
+        constant = found[2] == "~/" and (_CONSTANT.match(line.text, 0, found.start()) or "Path" in line.words)
+        if "#" not in line.text[: found.start()].rpartition("\n")[2] and (constant or _HOME.search(line.text)):
+            return found
+    return None
+
+
+def _is_fallback(line: Line) -> bool:
+    """Whether the function, or at the top level the file, also asks where the home really is."""
+    functions = [header for header in line.ancestors() if header.keyword == "def"]
+    return bool(functions[-1].block.search(_ASKS) if functions else line.source.search(_ASKS))
+
+
+def _span(line: Line, found: re.Match[str]) -> Span:
+    document, start, _ = line.span
+    return Span(document, start + found.start(), start + found.end())
+
+
+def _fixes(line: Line) -> Iterator[Fix]:
+    for pattern, form in _REWRITES:
+        if found := pattern.search(line.text):
+            path = f"get_hermes_home() / {found[1]}{found[2]}{found[1]}" if found[2] else "get_hermes_home()"
+            imports = add_import(line.source, "hermes_constants", "get_hermes_home")
+            yield Fix("Use get_hermes_home()", [*imports, Edit(_span(line, found), form.format(path))])
+            return

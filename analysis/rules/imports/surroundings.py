@@ -1,0 +1,78 @@
+"""What an absolute import meets in Hermes's process: Hermes's own modules, and the plugin's changes to the search."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from ...analysis import Analysis, per_analysis
+from ...files import Files
+from ...imports import Alias, Import, Names, import_graph, trail
+from ...python.line import Line
+from ...values import Const, Value
+
+ALREADY_IMPORTED = frozenset(("agent", "hermes_cli", "hermes_constants", "tools", "utils"))
+"""Hermes has imported these before it loads any plugin, so no change to `sys.path` can replace them."""
+
+_SEARCH_PATH = re.compile(r"sys\.path\b|addsitedir")
+_ADDS = re.compile(r"sys\.path\s*(?:\.(?:insert|append|extend)|\[[^\]]*\]\s*=|\+?=(?!=))|addsitedir")
+_MODULE_TABLE = re.compile(
+    r"sys\.(?:modules\s*(?:\[.*\]\s*=(?!=)|\.(?:setdefault|update|pop))|meta_path)|__path__|del sys"
+)
+
+
+def hermes_modules(analysis: Analysis) -> frozenset[str]:
+    return analysis.contract.builtin_names(analysis.target.version).modules
+
+
+def folder_of(value: Value) -> Path | None:
+    known = isinstance(value, Const) and isinstance(value.value, str | Path) and os.path.isabs(value.value)
+    return Path(os.path.normpath(value.value)) if isinstance(value, Const) and known else None
+
+
+@per_analysis
+def search_path_edits(analysis: Analysis) -> list[tuple[Line, Path | None]]:
+    """Each line that adds to `sys.path`, with the folder where it is known."""
+    evaluated = [(site.line, folder_of(value)) for site, value in analysis.evaluation.search_path_edits]
+    seen = {line for line, _ in evaluated}
+    lines = (line for source in import_graph(analysis).sources for line in source.search(_SEARCH_PATH))
+    return evaluated + [(line, None) for line in lines if line not in seen and _ADDS.search(line.code)]
+
+
+@per_analysis
+def rewires_imports(analysis: Analysis) -> bool:
+    """Whether the plugin makes modules appear under names of its own choosing."""
+    sources = import_graph(analysis).sources
+    return any(_MODULE_TABLE.search(line.code) for source in sources for line in source.search(_MODULE_TABLE))
+
+
+def lacks_module(found: Import, folder: Path, files: Files) -> bool:
+    """Whether the code in a folder certainly has no such module."""
+    paths = trail(folder, found.parts, files)
+    if len(paths) == len(found.parts):
+        return False
+    last = paths[-1] if paths else folder
+    names = files.parsed(last, Names) if last.suffix == ".py" else None
+    compiled = (
+        name for name in files.listing(last.parent if names else last) if name.endswith((".so", ".pyd", ".pyc"))
+    )
+    return not (names and names.open) and not any(name.startswith(f"{found.parts[len(paths)]}.") for name in compiled)
+
+
+def lacked_names(found: Import, folder: Path, files: Files) -> list[Alias]:
+    """The imported names that a module of the code in a folder certainly does not have."""
+    paths = trail(folder, found.parts, files)
+    module = paths[-1] if paths else folder / "__init__.py"
+    names = files.parsed(module, Names) if module.suffix and len(paths) == len(found.parts) else None
+    if names is None:
+        return []
+    # `from . import name` in a package's own `__init__.py` would find itself there.
+    if module == found.line.source.path:
+        return [alias for alias in found.names if lacks_module(found._replace(module=alias.name), module.parent, files)]
+    return [
+        alias
+        for alias in found.names
+        if not (alias.name == "*" or alias.name.startswith("__") or names.binds(alias.name) or names.open)
+        and len(trail(folder, (*found.parts, alias.name), files)) == len(paths)
+    ]
