@@ -8,6 +8,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from ..analysis.contract import Version
+
 
 class ToolCall(NamedTuple):
     tool: str
@@ -41,7 +43,7 @@ class Raised(NamedTuple):
     frames: Sequence[Frame]
     """Outermost first."""
     subject: str
-    """The file, module or key that it is about, if any."""
+    """The file, module or key that it is about, if any. In all texts, `~` is the run's empty home folder."""
     errno: int
     cause: Raised | None
 
@@ -74,6 +76,8 @@ class Seen(NamedTuple):
     arguments: Mapping[str, Any]
     """By parameter, in the notation of `probe/describe.py`."""
     served: bool
+    definitions: Mapping[str, Frame]
+    """Where each argument that is a function is defined."""
 
 
 class Ending(StrEnum):
@@ -127,7 +131,10 @@ class Run:
     """Such as `Hermes 0.19.0` or `stand-in for Hermes 0.20.2`."""
     isolation: str
     """`bubblewrap`, `landlock`, `sandbox-exec` or `none`."""
+    version: Version | None
+    """The host's."""
     stand_in: bool
+    limits: Limits
     call: ToolCall | None = None
     fire: str | None = None
     loaded: Loaded | None = None
@@ -135,8 +142,10 @@ class Run:
     failures: list[Failure] = field(default_factory=list)
     registrations: list[Seen] = field(default_factory=list)
     lacks: list[Lack] = field(default_factory=list)
-    search_path: list[str] = field(default_factory=list)
+    search_path: Sequence[str] = field(default_factory=list)
     """The folders that the plugin added to `sys.path`."""
+    left_out: list[Path] = field(default_factory=list)
+    """The files and folders that were met and not copied."""
     stop: Stop | None = None
     output: str = ""
     """The end of what the plugin printed."""

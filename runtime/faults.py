@@ -1,0 +1,140 @@
+"""The findings that only a run can make: a failure to load, a hang, a crash, an exit, and what the sandbox refused."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ..analysis.analysis import Analysis
+from ..analysis.findings import Finding, Related, Severity
+from ..analysis.plugin import Loader
+from ..analysis.rules import Rule
+from ..analysis.rules import runtime as rules
+from .blame import Blame
+from .places import line_at, span_at, traceback
+from .run import Ending, Failure, Frame, Raised, Run, Stop, Want
+
+_MAX_MESSAGE = 500
+
+
+class Faults:
+    def __init__(self, run: Run, analysis: Analysis) -> None:
+        self._run = run
+        self._analysis = analysis
+        self._plugin = analysis.plugin
+        self._blame = Blame(run, analysis)
+
+    def of_loading(self) -> Finding | None:
+        """Why the plugin did not load, or why that cannot be told."""
+        run = self._run
+        if failure := self._failure():
+            return self._failed(failure)
+        if run.loaded is None:
+            return self.of_stop(run.stop or Stop(Ending.HOST, "the probe gave no answer"))
+        return None
+
+    def refusals(self) -> Iterator[Finding]:
+        """One for each line that tried to connect or write."""
+        first = {lack.frames[-1]: lack for lack in reversed(self._run.lacks) if lack.want in _REFUSALS and lack.frames}
+        for lack in first.values():
+            rule, deed = _REFUSALS[lack.want]
+            subject = f"'{lack.subject}' is {deed}" if lack.subject else f"'{self._name(lack.frames)}' opens a socket"
+            yield self._finding(rule, lack.frames, f"{subject}. The sandbox refused that, and Hermes will allow it")
+
+    def is_known(self, finding: Finding, static: Sequence[Finding]) -> bool:
+        """Whether an error that was found without running says the same."""
+        errors = [each for each in static if each.severity is Severity.ERROR]
+        if (failure := self._failure()) is None and self._run.stop is None:
+            return False
+        frames = failure.raised.frames if failure else self._run.stop.frames if self._run.stop else ()
+        if not frames:
+            return failure is not None and bool(errors)
+        if failure and "SyntaxError" in failure.raised.types:
+            return any(each.span.path == finding.span.path for each in errors)
+        if (line := line_at(frames[-1], self._plugin.files)) is None:
+            return False
+        # A decorated function's frame starts at its decorator.
+        lines = [line.span, line.block.line.span]
+        places = [span for each in errors for span in (each.span, *(related.span for related in each.related))]
+        return any(span.path == at.path and at.start <= span.start <= at.end for span in places for at in lines)
+
+    def of_stop(self, stop: Stop) -> Finding:
+        name, frames, seconds = self._name(stop.frames), stop.frames, f"{self._run.limits.seconds:g} seconds"
+        if stop.ending is Ending.HANG:
+            event = f"'{name}' has not finished after {seconds}"
+            cause = "a library is slow to import here; import it on first use instead" if stop.importing else None
+            refused = any(lack.want is Want.NETWORK for lack in self._run.lacks)
+            cause = cause or self._blame.for_place(frames) or (self._blame.for_anything() if refused else None)
+            return self._judged(rules.LoadHang(), frames, event, "so it will hold up the start of Hermes", cause)
+        if stop.ending is Ending.EXIT:
+            event = f"'{name}' exits ({stop.detail})"
+            cause = self._blame.for_exit(stop.detail, frames)
+            return self._judged(rules.LoadExit(), frames, event, "which can end Hermes as it starts", cause)
+        if stop.ending is Ending.CRASH:
+            event = f"'{name}' crashes the interpreter ({stop.detail})"
+            cause = None if frames else "the crash has no place in the plugin; run the doctor again"
+            return self._judged(rules.LoadCrash(), frames, event, "which will take Hermes down with it", cause)
+        if stop.ending is Ending.LIMIT:
+            event = f"'{name}' was stopped"
+            return self._inconclusive(frames, event, f"it passed the limit of {stop.detail}; do less while loading")
+        return self._inconclusive(frames, f"'{self._run.host}' could not run the plugin", f"of this: {stop.detail}")
+
+    def _failure(self) -> Failure | None:
+        failures = self._run.failures
+        failure = next((each for each in failures if each.step != "sibling"), None)
+        # A provider's loader keeps a module that failed half way, and the error then shows where that is imported.
+        for sibling in reversed([each for each in failures if each.step == "sibling" and each.raised.frames]):
+            if failure and f".{sibling.raised.frames[0].path.stem}'" in failure.raised.message:
+                failure = Failure(failure.step, sibling.raised)
+        return failure
+
+    def _failed(self, failure: Failure) -> Finding:
+        raised, name, rule = failure.raised, self._plugin.name, rules.LoadFailure()
+        if failure.step == "provider":
+            wanted = "registers no profile" if self._plugin.loader is Loader.MODEL_PROVIDER else "gives no provider"
+            return self._judged(rule, (), f"'{name}' {wanted}", "so Hermes cannot use it", self._blame.for_anything())
+        if failure.step in ("manifest", "entry") and not raised.frames:
+            return self._finding(rule, (), f"'{name}' will not load in Hermes: {_short(raised.message)}")
+        effect = "so Hermes will not load the plugin"
+        if self._run.loaded and self._run.loaded.active:
+            effect = "which Hermes hides: it uses the provider, without whatever was still to be registered"
+        event = f"'{self._name(raised.frames)}' raises {exception_text(raised)}"
+        finding = self._judged(rule, raised.frames, event, effect, self._blame.for_exception(raised))
+        return replace(finding, related=[*finding.related, *self._origin(raised)])
+
+    def _origin(self, raised: Raised) -> list[Related]:
+        cause = raised.cause
+        span = span_at(cause.frames[-1], self._plugin.files) if cause and cause.frames else None
+        return [Related(span, f"it began here, as {exception_text(cause)}")] if span and cause else []
+
+    def _judged(self, rule: Rule, frames: Sequence[Frame], event: str, effect: str, cause: str | None) -> Finding:
+        return self._inconclusive(frames, event, cause) if cause else self._finding(rule, frames, f"{event}, {effect}")
+
+    def _inconclusive(self, frames: Sequence[Frame], event: str, cause: str) -> Finding:
+        return self._finding(rules.InconclusiveRun(), frames, f"{event}. The run is inconclusive because {cause}")
+
+    def _finding(self, rule: Rule, frames: Sequence[Frame], message: str) -> Finding:
+        files = self._plugin.files
+        span = (frames and span_at(frames[-1], files)) or self._plugin.anchor
+        return replace(rule.finding(span, message, related=traceback(frames, files)), source="runtime")
+
+    def _name(self, frames: Sequence[Frame]) -> str:
+        if not frames:
+            return self._plugin.name
+        return frames[-1].path.name if frames[-1].function == "<module>" else frames[-1].function
+
+
+_REFUSALS = {
+    Want.NETWORK: (rules.RefusedConnection(), "contacted from here"),
+    Want.WRITE: (rules.RefusedWrite(), "changed from here"),
+}
+
+
+def exception_text(raised: Raised) -> str:
+    name = "AttributeError" if raised.types[0].startswith("_Lacks") else raised.types[0]
+    return f"{name}: {_short(raised.message)}" if raised.message.strip() else name
+
+
+def _short(message: str) -> str:
+    text = " ".join(message.split()).removesuffix(".")
+    return text if len(text) <= _MAX_MESSAGE else f"{text[:_MAX_MESSAGE]}..."

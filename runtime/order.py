@@ -1,0 +1,129 @@
+"""Everything that a run needs from an analysis, taken at once so that the analysis may then go stale."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..analysis.analysis import Analysis
+from ..analysis.contract import Contract, Member, Target
+from ..analysis.plugin import Loader
+from ..analysis.text import Document
+from ..analysis.values import Passing
+from .mirror import Mirror
+
+_OBJECT_TYPES = ("object", "MessageEvent")
+"""The types of payload values that have attributes, where the contract's sample has keys."""
+
+
+@dataclass(frozen=True)
+class Order:
+    root: Path
+    repository: Path
+    buffers: Mapping[Path, Document]
+    reaches_out: bool
+    """Whether it is known to import code from outside its folder."""
+    name: str
+    entry: Path
+    loader: Loader
+    entry_point: str
+    import_roots: list[Path]
+    bundled: bool
+    manifest: Mapping[Any, Any]
+    manifest_fault: str
+    contract: Contract
+    target: Target
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> Order:
+        plugin, manifest, evaluation = analysis.plugin, analysis.manifest, analysis.evaluation
+        import_roots = [] if plugin.bundled_in else plugin.import_roots
+        used = [*import_roots, *(source.path for source in evaluation.loaded)]
+        return cls(
+            root=plugin.root,
+            repository=plugin.repository,
+            buffers=plugin.files.snapshot().buffers,
+            reaches_out=not plugin.bundled_in and not all(path.is_relative_to(plugin.root) for path in used),
+            name=plugin.entry_point.name if plugin.entry_point else plugin.name,
+            entry=plugin.entry.path if plugin.entry else plugin.root / "__init__.py",
+            loader=plugin.loader,
+            entry_point=plugin.entry_point.target if plugin.entry_point else "",
+            import_roots=import_roots if plugin.entry_point else [],
+            bundled=bool(plugin.bundled_in),
+            manifest=manifest.data if manifest else {},
+            manifest_fault="it finds no manifest" if not manifest else manifest.error.reason if manifest.error else "",
+            contract=analysis.contract,
+            target=analysis.target,
+        )
+
+    def subject(self, mirror: Mirror) -> dict[str, Any]:
+        """The fields of the probe's `Subject`."""
+        capabilities = self.manifest.get("capabilities")
+        return {
+            "name": self.name,
+            "folder": mirror.inside(self.root),
+            "entry": mirror.inside(self.entry),
+            "loader": self.loader,
+            "entry_point": self.entry_point,
+            "import_roots": [mirror.inside(folder) for folder in self.import_roots],
+            "bundled": self.bundled,
+            "may_override": self.bundled or (isinstance(capabilities, list) and "tools.override" in capabilities),
+        }
+
+    def stand_in(self) -> dict[str, Any]:
+        """The facts from which the probe builds a stand-in for the target."""
+        contract, target = self.contract, self.target
+        provider = contract.provider_contexts.get(self.loader.replace("-", "_"))
+        return {
+            "version": str(target.version),
+            "manifest": {key: str(self.manifest.get(key, "")) for key in ("version", "description", "author")},
+            "manifest_fault": self.manifest_fault,
+            "members": self._members(contract.members.values()),
+            "base_classes": {
+                name: self._members(base.members.values()) for name, base in contract.base_classes.items()
+            },
+            "provider_context": provider
+            and {
+                "base_class": provider.base_class,
+                "works": provider.works,
+                "ignores": provider.ignores,
+                "forwards": bool(provider.forwards and target.has(provider.forwards)),
+            },
+            "hooks": [name for name, hook in contract.hooks.items() if not target.lacks(hook.availability)],
+            "platform_fields": [name for name, since in contract.platform_fields.items() if not target.lacks(since)],
+            "auxiliary_tasks": list(contract.builtin_names(target.version).auxiliary_tasks),
+            "skill_path_may_be_text": not target.lacks(contract.changes["register_skill_accepts_str_path"]),
+            "entry_point_may_be_function": not target.lacks(contract.changes["entry_point_function_target"]),
+            "failure_is_rolled_back": target.has(contract.changes["failed_register_rolled_back"]),
+        }
+
+    def firing(self, name: str, host: Target) -> dict[str, Any]:
+        """The arguments of the probe's `fire_hook`."""
+        hook, changes = self.contract.hooks[name], self.contract.changes
+        keys = [key for key in hook.payload.values() if host.has(key.availability)]
+        return {
+            "hook": name,
+            "payload": {key.name: key.sample for key in keys},
+            "objects": [key.name for key in keys if key.type in _OBJECT_TYPES],
+            "narrow": host.has(changes["hook_kwargs_narrowed_to_signature"]) and not hook.queued,
+            "awaits": host.has(changes["async_hooks_awaited"]),
+        }
+
+    def _members(self, members: Iterable[Member]) -> list[dict[str, Any]]:
+        variadic = (Passing.VAR_POSITIONAL, Passing.VAR_KEYWORD)
+        return [
+            {
+                "name": member.name,
+                "kind": member.kind,
+                "abstract": member.abstract and self.target.has(member.availability),
+                "parameters": [
+                    (each.name, each.passing.name, not each.required and each.passing not in variadic)
+                    for each in member.parameters
+                    if not self.target.lacks(each.availability)
+                ],
+            }
+            for member in members
+            if not self.target.lacks(member.availability)
+        ]

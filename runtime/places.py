@@ -1,0 +1,34 @@
+"""Where in the plugin's files a frame of a run lies."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..analysis.files import Files
+from ..analysis.findings import Related
+from ..analysis.python.line import Line
+from ..analysis.text import Span
+from .run import Frame
+
+
+def span_at(frame: Frame, files: Files) -> Span | None:
+    """The frame's line, without a comment after its statement."""
+    if (document := files.document(frame.path)) is None:
+        return None
+    span, line = document.line_span(frame.line), line_at(frame, files)
+    return span._replace(end=line.span.end) if line and span.start < line.span.end < span.end else span
+
+
+def line_at(frame: Frame, files: Files) -> Line | None:
+    source = files.source(frame.path)
+    return source.line_at(source.document.line_span(frame.line).start) if source else None
+
+
+def traceback(frames: Sequence[Frame], files: Files) -> list[Related]:
+    """The callers of the last frame, nearest first."""
+    callers = ((span_at(frame, files), frame.function) for frame in dict.fromkeys(reversed(frames[:-1])))
+    return [
+        Related(span, "imported from here" if function == "<module>" else f"called from {function}()")
+        for span, function in callers
+        if span
+    ]
