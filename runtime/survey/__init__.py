@@ -13,6 +13,7 @@ from typing import Any
 from ...analysis.contract import Contract, Version
 from ...analysis.contract.contract import DATA
 from ..installation import Installation
+from ..user_folders import user_folder
 
 TIME_LIMIT = 60
 RETRY_AFTER = 3600
@@ -56,7 +57,7 @@ def survey(installation: Installation, contract: Contract) -> dict[str, Any]:
 
 
 def _extension(installation: Installation) -> dict[str, Any] | None:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "hermes-plugin-lsp")
+    cache = user_folder("XDG_CACHE_HOME", ".cache")
     path = cache / f"contract-{zlib.crc32(os.fsencode(installation.code)):08x}.json"
     stamp = _stamp(installation)
     with suppress(OSError, ValueError, LookupError, TypeError):

@@ -1,4 +1,3 @@
-import os
 import sys
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from hermes_plugin_lsp.analysis.contract import Contract, Version
 from hermes_plugin_lsp.analysis.contract.notation import read_member
 from hermes_plugin_lsp.runtime.installation import Installation, find_hermes
 from hermes_plugin_lsp.runtime.survey import contract_for, survey
+from support.programs import hermes_python
 
 CONTRACT = Contract.builtin()
 RELEASE = Version(0, 19, 0)
@@ -28,7 +28,7 @@ class PluginContext(Mixin):
 
 @pytest.fixture(scope="module")
 def real():
-    return survey(find_hermes(os.environ["HERMES_TEST_PYTHON"]), CONTRACT)
+    return survey(find_hermes(hermes_python()), CONTRACT)
 
 
 def present(availabilities):
