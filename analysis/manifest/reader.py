@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import yaml
 from yaml.reader import Reader
 
@@ -11,6 +13,8 @@ from .manifest import Fault, Manifest
 from .nodes import Loader, Node, TooLarge, compose
 
 MAX_CHARACTERS = 1 << 20
+ODD_SPACE = re.compile(r"(?:^|(?<=\w:)|(?<=[ \n]-))[\u00a0\u3000]+", re.MULTILINE)
+"""No-break and full-width spaces, as pasted from a web page, where YAML needs plain ones."""
 
 
 def read_manifest(document: Document) -> Manifest:
@@ -54,6 +58,11 @@ def _explain(error: yaml.MarkedYAMLError, document: Document) -> tuple[int, str]
     line = text[document.line_start(offset) : offset + 1]
     if "\t" in line and line.isspace():
         return document.line_start(offset), "YAML does not allow tabs in indentation"
+    if line.endswith("`") and text.startswith("```", document.line_start(offset)):
+        return offset, "this Markdown fence is no part of YAML"
+    previous_line = document.offset(max(document.position(opening).line - 1, 0))
+    if odd := ODD_SPACE.search(text, previous_line, document.line_end(offset)):
+        return odd.start(), f"the space here is U+{ord(odd[0][0]):04X}, which YAML does not count as one"
     if "mapping values are not allowed" in problem:
         return offset, "a value that holds ': ' needs quotes, and a key must line up with its neighbours"
     if "simple key" in context:

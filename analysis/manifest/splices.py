@@ -158,6 +158,7 @@ def _append_in_flow(document: Document, first: Node, last: Node, items: Sequence
 
 
 def _remove_in_flow(document: Document, collection: Node, first: Node, last: Node) -> list[Edit]:
+    """An entry goes with the comma after it, or else the one before. A comment in between stays."""
     text, index = document.text, collection.children.index(first)
     start, end, commas = first.start, last.end, []
     if following := _COMMA.match(text, end):
@@ -175,10 +176,9 @@ def _remove_in_flow(document: Document, collection: Node, first: Node, last: Nod
     if _starts_line(document, start) and after == document.line_end(end):
         removal = _remove_lines(document, start, end)
     else:
-        removal = Edit(
-            Span(document, start, after if text[start - 1] in " \t\r\n" or (text[after] != "#" and following) else end),
-            "",
-        )
+        # One side keeps its blanks, so that a comment stays apart from what is left.
+        takes_blanks = text[start - 1].isspace() or (following and text[after] != "#")
+        removal = Edit(Span(document, start, after if takes_blanks else end), "")
     return [removal, *(Edit(Span(document, comma - 1, comma), "") for comma in commas)]
 
 

@@ -2,7 +2,6 @@
 
 from ..rule import Rule
 from .accidental_kind import AccidentalKind
-from .declared_builtin_tool import DeclaredBuiltinTool
 from .duplicate_key import DuplicateKey
 from .ineffective_key import IneffectiveKey
 from .invalid_dependency import InvalidDependency
@@ -40,7 +39,6 @@ RULES: tuple[Rule, ...] = (
     AccidentalKind(),
     MisplacedDeclarations(),
     RepeatedDeclaration(),
-    DeclaredBuiltinTool(),
     IneffectiveKey(),
     UnsupportedManifestVersion(),
     InvalidHermesRequirement(),

@@ -13,10 +13,9 @@ if TYPE_CHECKING:
     from ...analysis import Analysis
 
 
-_PROVIDERS = {
-    "exclusive": ("a memory provider", "memory_provider", re.compile(r"class \w+\([^)]*MemoryProvider")),
-    "model-provider": ("a model provider", "model_provider", re.compile(r"register_provider\(\s*[^\s)]")),
-}
+_PROVIDERS = {"exclusive": "a memory provider", "model-provider": "a model provider"}
+_SUBCLASS = re.compile(r"^[ \t]*class \w+\([^)]*MemoryProvider", re.MULTILINE)
+_ORDINARY_CALL = re.compile(r"\.register_(?!provider)\w+\(")
 
 
 class AccidentalKind(Rule):
@@ -47,7 +46,7 @@ class AccidentalKind(Rule):
         if manifest and marker and is_accidental(analysis):
             yield self.finding(
                 marker.span,
-                f"'{marker.span.text}' here makes Hermes take the plugin for {_PROVIDERS[marker.kind][0]}, because "
+                f"'{marker.span.text}' here makes Hermes take the plugin for {_PROVIDERS[marker.kind]}, because "
                 "the manifest has no kind, so nothing that register() adds will exist",
                 related=[Related(manifest.top, "The manifest has no kind")],
                 fixes=lambda: edits.offer(
@@ -63,12 +62,15 @@ def is_accidental(analysis: Analysis) -> bool:
     manifest, plugin, evaluation = analysis.manifest, analysis.plugin, analysis.evaluation
     if not manifest or manifest.error or manifest.kind is not None or plugin.entry_point or not plugin.marker:
         return False
-    _, kind, definition = _PROVIDERS[plugin.marker.kind]
+    if not evaluation.complete or analysis.registered("memory_provider", "model_provider"):
+        return False
+    texts = [source.document.text for source in evaluation.loaded]
+    if plugin.marker.kind == "model-provider":
+        # The evaluator follows Hermes in not calling a model provider's `register`.
+        return evaluation.register is not None and any(map(_ORDINARY_CALL.search, texts))
     return (
-        evaluation.complete
-        and bool(evaluation.registrations)
-        and not analysis.registered(kind)
-        and not any(use.member == f"register_{kind}" for use in evaluation.uses)
-        # A provider needs no registering: the loaders also look for a subclass.
-        and not any(definition.search(source.document.text) for source in evaluation.loaded)
+        bool(evaluation.registrations)
+        and not any(use.member == "register_memory_provider" for use in evaluation.uses)
+        # A memory provider needs no registering: its loader also looks for a subclass.
+        and not any(map(_SUBCLASS.search, texts))
     )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...findings import Finding, Fix, Severity
 from ...manifest import edits
+from ...manifest.reader import ODD_SPACE
 from ...manifest.splices import written
 from ...text import Edit, Span, replace
 from ..rule import Rule
@@ -60,7 +61,8 @@ def _repairs(span: Span) -> Iterator[Fix]:
         Edit(Span(document, *found.span()), found[0].replace("\t", "  "))
         for found in re.finditer(r"(?m)^ *\t[ \t]*", document.text)
     ]
-    guesses = [Fix("Indent with spaces", tabs)]
+    odd = [Edit(Span(document, *found.span()), " " * len(found[0])) for found in ODD_SPACE.finditer(document.text)]
+    guesses = [Fix("Indent with spaces", tabs), Fix("Write plain spaces", odd)]
     # PyYAML may notice an unquoted value only on the line after it.
     for number in (span.first.line, max(span.first.line - 1, 0)):
         line = document.line_span(number)

@@ -53,10 +53,12 @@ class MisplacedDeclarations(Rule):
             # Under `tools` an author may list programs, and under `hooks` a provider lists its methods.
             means_hooks = kind == "hook" and not _serves_methods(analysis) and missing & analysis.contract.hooks.keys()
             if missing & registered or means_hooks:
+                is_read = kind == "hook" and analysis.target.has(analysis.contract.changes["hooks_key_is_alias"])
+                state = "only the loader and the doctor read it" if is_read else "it declares nothing"
                 effect = f", and the plugin would fail {CATALOG}" if missing & registered else ""
                 yield self.finding(
                     manifest.key(key),
-                    f"'{key}' should be '{DECLARING_KEYS[kind]}': as it is, it declares nothing{effect}",
+                    f"'{key}' should be '{DECLARING_KEYS[kind]}': as it is, {state}{effect}",
                     fixes=partial(_repairs, analysis, manifest, kind, listed, registered),
                 )
 

@@ -51,7 +51,7 @@ def repairs(manifest: Manifest, fault: Violation) -> list[Fix]:
     if wanted == "boolean" and (word := str(value).lower()) in ("true", "yes", "1", "false", "no", "0"):
         truth = word in ("true", "yes", "1")
         return edits.offer(f"Write {str(truth).lower()}", edits.set_value(manifest, route, truth))
-    if wanted == "object" and route[0] == "config_schema" and len(route) == 2 and json_type(value) != "array":
+    if wanted == "object" and route[0] == "config_schema" and len(route) == 2 and isinstance(value, str | int | float):
         is_type = isinstance(value, str) and value in Contract.builtin().setting_types
         setting = {"type" if is_type else "default": value}
         return edits.offer(f"Write it as {written(setting)}", edits.set_value(manifest, route, setting))

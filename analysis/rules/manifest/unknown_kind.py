@@ -37,12 +37,20 @@ class UnknownKind(Rule):
             return
         if isinstance(manifest.data["kind"], str) and manifest.kind in kinds:
             return
-        stated, marker = manifest.text("kind") or "", analysis.plugin.marker
-        is_provider = marker and analysis.registered("memory_provider", "model_provider")
-        kind = marker.kind if marker and is_provider else closest(stated, kinds, 0.75) or "standalone"
+        stated = manifest.text("kind") or ""
+        kind = _likely_kind(analysis, stated)
         yield self.finding(
             manifest.value("kind"),
             f"'{stated or 'kind'}' names no kind of plugin, so Hermes takes it for 'standalone'. "
             f"The kinds are {', '.join(kinds)}",
             fixes=lambda: edits.offer(f"Change to '{kind}'", edits.set_value(manifest, ("kind",), kind)),
         )
+
+
+def _likely_kind(analysis: Analysis, stated: str) -> str:
+    """A provider's kind would stop an ordinary plugin from loading, so only the code can suggest one."""
+    if analysis.registered("model_provider"):
+        return "model-provider"
+    if analysis.registered("memory_provider"):
+        return "exclusive"
+    return closest(stated, ("backend", "platform"), 0.75) or "standalone"

@@ -61,6 +61,8 @@ def test_misplaced_names():
         ("a: 1\nb: !!python/object/apply:os.getpid []\n", 1, "constructor"),
         ("a: 1\nb: 2026-13-01\n", 1, "cannot be converted"),
         ("a: 1\nb: \x1b[0m\n", 1, "U+001B"),
+        ("a:\u00a01\nb: 2\n", 0, "U+00A0"),
+        ("```yaml\na: 1\n```\n", 0, "Markdown fence"),
         ("- a\n", 0, "not a mapping"),
         ("a: &a [*a]\n", 0, "its own anchor"),
         pytest.param("a: " + "[" * 200_000, 0, "nest", id="deep flow"),

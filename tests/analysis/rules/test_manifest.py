@@ -56,6 +56,7 @@ def test_correct_manifests_that_look_faulty(manifest, code):
     ("manifest", "code", "rule", "repaired"),
     [
         ("tags:\n\t- a", NOTHING, "invalid-manifest", "tags:\n  - a"),
+        ("license:\u00a0MIT", NOTHING, "invalid-manifest", "license: MIT"),
         ("requires_hermes: >=0.20  # c", NOTHING, "invalid-manifest", 'requires_hermes: ">=0.20"  # c'),
         ("requires_hermes: 0.20", NOTHING, "unquoted-version", 'requires_hermes: "0.20"'),
         ("requires_hermes: ==0.20.*", NOTHING, "invalid-hermes-requirement", 'requires_hermes: ">=0.20"'),
