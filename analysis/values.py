@@ -97,6 +97,9 @@ class Sequence(Container):
 
 
 class Mapping(Container):
+    factory: Value | None = None
+    """What makes the missing values of a `defaultdict`."""
+
     def __init__(self, entries: dict[Any, Entry], site: Site | None = None, *, open: bool = False) -> None:
         self.entries = entries
         """By the key's own value where it is a constant."""

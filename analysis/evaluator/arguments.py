@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from ..python.line import Site
 from ..registrations import Argument
-from ..values import Mapping, Unknown, Value
+from ..values import Mapping, Sequence, Unknown, Value
 from .branches import join
 from .containers import iterate, present, update
 
@@ -81,3 +81,18 @@ class Call:
 
     def unknown(self, type: str | None = None) -> Unknown:
         return Unknown(self.site, type)
+
+    def give_away(self) -> Unknown:
+        """Make the call to code that cannot be followed."""
+        evaluator = self.evaluator
+        evaluator.risks += 1
+        for value in self.values():
+            evaluator.host.lose(value, self.site, "`ctx` is passed to code that is not the plugin's, or is not known")
+            # An empty list or dict is handed over to be filled. One with contents is there to be read.
+            if isinstance(value, Sequence | Mapping) and not iterate(value) and getattr(value, "type", "") != "tuple":
+                value.open = True
+        return self.unknown()
+
+
+Model = Callable[[Call], Value]
+"""What a function from outside the plugin does."""

@@ -163,4 +163,4 @@ def set_attribute(evaluator: Evaluator, owner: Value, name: str, value: Value, s
             if not item.maybe:
                 evaluator.modules.add_root(item.value, site)
     else:
-        evaluator.host.keep(value)
+        evaluator.host.lose(value, site, "`ctx` is stored on an object from outside the plugin")

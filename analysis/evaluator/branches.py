@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count
 from typing import Protocol
 
 from ..python.line import Line
-from ..values import Const, Container, Either, External, Member, Unknown, Value, options
+from ..values import Const, Container, Either, External, Member, Module, Unknown, Value, options
 from .scopes import Lazy, Scope
 
 MAX_OPTIONS = 256
+LOADED_EARLIER = "sys.modules"
+"""The origin of what a guarded import finds in `sys.modules`: the module that it would otherwise load."""
+
+_numbers = count()
 
 # The ways in which a statement can end. A flow is a set of them. Plain numbers, because `enum.Flag` is slow.
 NEXT, RETURN, BREAK, CONTINUE, RAISE = 1, 2, 4, 8, 16
@@ -27,12 +32,18 @@ Slot = tuple[int, str]
 class Guard:
     """An unknown condition that the current code runs under."""
 
-    def __init__(self, outer: Guard | None, line: Line, catches: bool) -> None:
+    def __init__(self, outer: Guard | None, line: Line, *, catches: bool, interruptible: bool) -> None:
+        self.number = next(_numbers)
         self.outer = outer
         self.line = line
         self.catches: bool = catches or (outer is not None and outer.catches)
         """Whether an exception here would be caught."""
         self.overwritten: dict[Slot, tuple[Owner, Table, Value | None]] = {}
+        self.interruptible: Guard | None = self if catches or interruptible else outer and outer.interruptible
+        """The nearest guard whose code may stop at any point, so that every value written under it can be the last."""
+        self.written: dict[Slot, tuple[Owner, Table, list[Value]]] = {}
+        self.exposed: set[Value] = set()
+        """The values in `written`. A change to one of them may come after the stop."""
 
     def chain(self) -> Iterator[Guard]:
         guard = self
@@ -52,12 +63,18 @@ class Branches:
         guard = self.guard
         if guard is not None and guard is not owner.guard:
             guard.overwritten.setdefault((id(table), name), (owner, table, table.get(name)))
+            if (outer := guard.interruptible) and (owner.guard is None or owner.guard.number < outer.number):
+                outer.written.setdefault((id(table), name), (owner, table, []))[2].append(value)
+                outer.exposed.update(options(value))
         table[name] = value
 
     def is_sure(self, container: Container) -> bool:
         """Whether a change made now has happened wherever the container exists."""
         born = container.literal.guard if container.literal else container.guard
-        return self.guard is None or (born is not None and self.guard in born.chain())
+        if self.guard is None:
+            return True
+        exposed = any(container in guard.exposed for guard in self.guard.chain())
+        return not exposed and born is not None and self.guard in born.chain()
 
     @contextmanager
     def under(self, guard: Guard | None) -> Iterator[None]:
@@ -67,8 +84,9 @@ class Branches:
         finally:
             self.guard = current
 
-    def enter(self, line: Line, *, catches: bool = False) -> None:
-        self.guard = Guard(self.guard, line, catches)
+    def enter(self, line: Line, *, catches: bool = False, interruptible: bool = False) -> Guard:
+        self.guard = Guard(self.guard, line, catches=catches, interruptible=interruptible)
+        return self.guard
 
     def leave(self) -> Writes:
         """End the innermost alternative, take back its writes and return them."""
@@ -98,6 +116,11 @@ class Branches:
             values = [value for writes in seen if (value := writes[slot][2] if slot in writes else old)]
             if values:
                 self.write(owner, table, slot[1], join(values))
+
+    def recall(self, guard: Guard) -> None:
+        """Go on from wherever the code under a guard that has been left may have stopped."""
+        for (_, name), (owner, table, values) in guard.written.items():
+            self.write(owner, table, name, join([table[name], *values] if name in table else values))
 
     def leave_maybe(self) -> None:
         """End an alternative whose only rival is that nothing ran."""
@@ -132,6 +155,8 @@ def join(values: Sequence[Value]) -> Value:
     for value in values:
         for option in options(value.force() if type(value) is Lazy else value):
             distinct.setdefault(_identity(option), option)
+    if (Unknown, None, LOADED_EARLIER) in distinct and any(isinstance(value, Module) for value in distinct.values()):
+        del distinct[Unknown, None, LOADED_EARLIER]
     found = list(distinct.values())
     if len(found) > MAX_OPTIONS:
         # Constants are what piles up. `ctx` and the functions that may get it must not be lost.

@@ -26,12 +26,13 @@ from ..values import (
     Unknown,
     Value,
 )
-from . import library
 from .arguments import Call
 from .attributes import class_attribute
 from .branches import NEXT, RETURN, join
 from .containers import present
 from .definitions import outside_bases
+from .library import call_external
+from .library.wrappers import FIELD
 from .methods import call_method
 from .operators import compare
 from .scopes import Frame, Scope
@@ -42,6 +43,9 @@ SPECULATION = 120
 """How many steps a call that has no way to `ctx` may spend under unknown conditions before it enters no more calls."""
 
 _YIELD = re.compile(r"\byield\b")
+_CHANGES_SELF = re.compile(r"self\.[\w.]+\s*(?:\(|\[.*=|[+|]?=(?!=)|:)|[(,=]\s*self\s*(?:[,)]|$)|super\(|\.append\(")
+_RECORDS = ("pydantic.BaseModel", ".ProviderProfile")
+"""Outside classes whose keywords become attributes."""
 _BY_POSITION = (Passing.POSITIONAL_ONLY, Passing.POSITIONAL_OR_KEYWORD)
 _BY_NAME = (Passing.POSITIONAL_OR_KEYWORD, Passing.KEYWORD_ONLY)
 
@@ -51,7 +55,7 @@ def invoke(callee: Value, call: Call) -> Value:
     if isinstance(callee, Function):
         return _call_function(callee, call)
     if isinstance(callee, External):
-        return library.call_external(callee, call)
+        return call_external(callee, call)
     if isinstance(callee, Member):
         return evaluator.host.call(callee, call) if isinstance(callee.owner, Context) else call_method(callee, call)
     if isinstance(callee, Partial):
@@ -62,7 +66,7 @@ def invoke(callee: Value, call: Call) -> Value:
         return _call_each(present(callee), call)
     if isinstance(callee, Instance) and (method := evaluator.attribute(callee, "__call__", call.site)):
         return invoke(method, call)
-    return library.call_unknown(call)
+    return call.give_away()
 
 
 def _call_each(callees: list[Value], call: Call) -> Value:
@@ -89,7 +93,7 @@ def _call_function(function: Function, call: Call) -> Value:
     evaluator = call.evaluator
     stack, host = evaluator.stack, evaluator.host
     if function.node is None:
-        return library.call_unknown(call)
+        return call.give_away()
     involved = host.is_involved(function, call)
     if len(stack) >= MAX_DEPTH or stack.count(function.node) >= MAX_RECURSION:
         if involved:
@@ -188,15 +192,17 @@ def _instantiate(made: Class, call: Call) -> Value:
         _fill_fields(instance, made, call)
         if "typing.NamedTuple" in outside:
             instance.row = Sequence("tuple", [Item(instance.attributes[name]) for name in made.fields], call.site)
-        if isinstance(finish := class_attribute(made, "__post_init__"), Function):
+        finish = class_attribute(made, "__post_init__")
+        # Most only validate, and a table may hold a thousand records.
+        if isinstance(finish, Function) and finish.block and finish.block.search(_CHANGES_SELF):
             evaluator.call(finish, [instance], site=call.site)
     elif initialiser and not isinstance(initialiser, Unknown):
         invoke(initialiser, call.with_first([instance]))
-    elif "pydantic.BaseModel" in outside:
+    elif any(name.endswith(_RECORDS) for name in outside):
         for name, argument in call.keywords.items():
             evaluator.store(instance, instance.attributes, name, argument.value)
     elif outside:
-        library.call_unknown(call)
+        call.give_away()
     return instance
 
 
@@ -204,7 +210,7 @@ def _fill_fields(instance: Instance, made: Class, call: Call) -> None:
     evaluator = call.evaluator
     for index, name in enumerate(made.fields or ()):
         value = call.get(index, name) or (None if call.spread else class_attribute(made, name))
-        if isinstance(value, Partial) and isinstance(value.callee, External) and value.callee.name == library.FIELD:
+        if isinstance(value, Partial) and isinstance(value.callee, External) and value.callee.name == FIELD:
             factory = value.keywords.get("default_factory")
             value = evaluator.call(factory, site=call.site) if factory else value.keywords.get("default")
         evaluator.store(instance, instance.attributes, name, value or call.unknown())

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 import libcst as cst
 
 from ..python.block import Block
-from ..python.line import Line, Site
+from ..python.line import Line, Site, walk
 from ..python.source import Source
 from ..registrations import Argument, ContextUse
+from ..text import Document
 from ..values import Class, Const, Function, Value, options
 from .arguments import Call
 from .definitions import parameters_of
@@ -22,7 +23,7 @@ from .scopes import Frame, Scope
 if TYPE_CHECKING:
     from .evaluator import Evaluator
 
-MAX_CALLERS = 12
+MAX_LATE_FUNCTIONS = 50
 _GUARDS = re.compile(r"\b(?:hasattr|getattr)\(")
 _SERVERS = ("memory_provider", "context_engine")
 
@@ -56,27 +57,59 @@ def _function_around(line: Line) -> Line | None:
 def _run_late_registrars(evaluator: Evaluator) -> None:
     """Run, as a maybe, each function that names a registering method and was not called, and those that call it."""
     sources = list(evaluator.evaluation.loaded)
-    pending = [header for source in sources for line in source.search(REGISTERS) if (header := _function_around(line))]
-    pending = [header for header in pending if header.node not in evaluator.entered]
-    # A module that only a callback imports is not loaded, so any callback that passes `ctx` on counts too.
-    pending += [header for _, name, line in _late_lines(evaluator, _passed) if (header := _function_around(line))]
+    lines = [line for source in sources for line in source.search(REGISTERS)]
+    passing = [line for _, _, line in _late_lines(evaluator, _passed) if _is_late(evaluator, line)]
+    if passing and _unloaded_module_registers(evaluator):
+        lines += passing
     seen: set[Line] = set()
-    for header in pending:
-        if header in seen or header.node in evaluator.entered or header.defines is None:
+    for line in lines:
+        if "lambda" in line.words:
+            for function in [found for found in evaluator.lambdas if found.site and found.site.line is line]:
+                if function.node not in evaluator.entered and _may_register(line, function, seen, line in passing):
+                    _run_late(evaluator, function, None)
+        header = _function_around(line)
+        if header is None or header in seen or header.node in evaluator.entered or header.defines is None:
             continue
         seen.add(header)
-        if len(seen) > MAX_CALLERS * 4:
+        if len(seen) > MAX_LATE_FUNCTIONS:
             return
         mentions = [line for source in sources for line in _mentions(source, header.defines) if line is not header]
-        if not mentions and not header.block.decorators and not (header.parent and header.parent.keyword == "class"):
-            continue
-        for function, receiver in _as_values(evaluator, header):
-            if receiver or evaluator.host.kept or (function.scope and function.scope.kind == "function"):
-                call = Call(evaluator, Site(header))
-                call.positional, call.spread = [Argument(receiver, call.site)] if receiver else [], True
-                with evaluator.branches.maybe(header):
-                    evaluator.invoke(function, call)
-        pending += [caller for line in mentions[:MAX_CALLERS] if (caller := _function_around(line))]
+        if mentions or header.block.decorators or (header.parent and header.parent.keyword == "class"):
+            for function, receiver in _as_values(evaluator, header):
+                if receiver or evaluator.host.kept or (function.scope and function.scope.kind == "function"):
+                    _run_late(evaluator, function, receiver)
+            lines += mentions
+
+
+def _is_late(evaluator: Evaluator, line: Line) -> bool:
+    header = _function_around(line)
+    return "lambda" in line.words or (header is not None and header.node not in evaluator.entered)
+
+
+def _unloaded_module_registers(evaluator: Evaluator) -> bool:
+    unloaded = (path for path in evaluator.plugin.sources if path not in evaluator.modules.by_path)
+    return any(evaluator.files.parsed(path, _registers) for path in unloaded)
+
+
+def _registers(document: Document) -> bool:
+    return "register_" in document.text and bool(REGISTERS.search(document.text))
+
+
+def _may_register(line: Line, function: Function, registrars: set[Line], passes_context: bool) -> bool:
+    assert function.node is not None
+    if (_may_register, function.node) not in line.memo:
+        names = {node.value for node in walk(function.node) if isinstance(node, cst.Name)}
+        line.memo[_may_register, function.node] = names
+    names = line.memo[_may_register, function.node]
+    return passes_context or any(map(REGISTERS.match, names)) or any(header.defines in names for header in registrars)
+
+
+def _run_late(evaluator: Evaluator, function: Function, receiver: Value | None) -> None:
+    assert function.site is not None
+    call = Call(evaluator, function.site)
+    call.positional, call.spread = [Argument(receiver, call.site)] if receiver else [], True
+    with evaluator.branches.maybe(function.site.line):
+        evaluator.invoke(function, call)
 
 
 def _mentions(source: Source, name: str) -> Iterator[Line]:
@@ -110,7 +143,7 @@ def _read(name: str) -> re.Pattern[str]:
 
 @cache
 def _passed(name: str) -> re.Pattern[str]:
-    return re.compile(rf"regist\w*\([^)]*(?<![\w.]){name}\s*[,)]")
+    return re.compile(rf"[(,=]\s*{name}\s*[,)]")
 
 
 @cache

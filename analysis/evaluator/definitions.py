@@ -73,6 +73,8 @@ def make_function(frame: Frame, node: cst.FunctionDef | cst.Lambda) -> Function:
             function.defaults[parameter.name] = frame.evaluator.expression(frame, parameter.node.default)
     if named:
         frame.evaluator.functions[frame.line] = function
+    else:
+        frame.evaluator.lambdas.append(function)
     return function
 
 

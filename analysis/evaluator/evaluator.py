@@ -10,6 +10,7 @@ from typing import TypeVar
 
 import libcst as cst
 
+from .. import values
 from ..contract import Contract, Version
 from ..plugin import Loader, Plugin
 from ..python.line import Line, Site
@@ -30,7 +31,7 @@ from ..values import (
 )
 from . import assignments, attributes, calls, containers, deferred, expressions, spoiling, statements
 from .arguments import Call
-from .branches import Branches, Guard, Owner, Table, join
+from .branches import LOADED_EARLIER, Branches, Guard, Owner, Table, join
 from .definitions import locals_of
 from .host import Host
 from .modules import Modules
@@ -69,6 +70,7 @@ class Evaluator:
         """The functions that are running."""
         self.entered: set[object] = set()
         self.functions: dict[Line, Function] = {}
+        self.lambdas: list[Function] = []
         self.instances: list[Instance] = []
         self.risks = 0
         """Counts what may have raised, so that a `try` can tell whether its handlers can run."""
@@ -221,11 +223,13 @@ class Evaluator:
         if isinstance(owner, Namespace):
             return (name and self.modules.member(owner.scope, name, site)) or Unknown(site)
         if isinstance(owner, External) and owner.name == "sys.modules":
-            return (name and self.modules.loaded(name)) or Unknown(site)
+            return (name and self.modules.loaded(name)) or Unknown(site, origin=LOADED_EARLIER if name else None)
         if isinstance(owner, Class) and owner.members is not None:
             return (name and owner.scope.own(name)) or Unknown(site)
         if isinstance(owner, Class) or (isinstance(owner, External) and owner.name.startswith("typing.")):
             return owner
         if isinstance(owner, Instance) and owner.of and not owner.row:
             return self.call(self.attribute(owner, "__getitem__", site) or Unknown(site), [key], site=site)
+        if isinstance(owner, values.Mapping) and owner.factory:
+            return self.call(values.Member(owner, "setdefault", site), [key, self.call(owner.factory)], site=site)
         return containers.subscript(owner, key, site)

@@ -19,11 +19,12 @@ from ..values import (
     Value,
     text_of,
 )
-from . import library
 from .arguments import Call
 from .branches import join
 from .containers import MAX_ITEMS, NO_KEY, NotPlain, is_exact, iterate, key_of, lookup, plain, put, sequence
-from .disk import call_path_method
+from .library import call_external
+from .library.disk import call_path_method
+from .library.iterables import fill, ordered, row
 from .operators import MAX_TEXT, binary, compare, constant
 
 if TYPE_CHECKING:
@@ -66,8 +67,8 @@ def call_method(member: Member, call: Call) -> Value:
     if isinstance(owner, Unknown) and owner.type == "str":
         return call.unknown("str" if name in _GIVE_TEXT else None)
     if isinstance(owner, Unknown) and owner.origin:
-        return library.call_external(External(f"{owner.origin}().{name}"), call)
-    return library.call_unknown(call)
+        return call_external(External(f"{owner.origin}().{name}"), call)
+    return call.give_away()
 
 
 def _of_text(text: str, name: str, call: Call) -> Value:
@@ -107,7 +108,7 @@ def _of_sequence(owner: Sequence, name: str, call: Call) -> Value:
         return _shrink(owner, name, call)
     elif name in ("sort", "reverse"):
         changing(evaluator, owner)
-        owner.items = library.ordered(owner.items, call) if name == "sort" else owner.items[::-1]
+        owner.items = ordered(owner.items, call) if name == "sort" else owner.items[::-1]
     elif name.endswith("_update"):
         changing(evaluator, owner)
         owner.items, owner.open = [Item(item.value, True) for item in owner.items], True
@@ -161,7 +162,7 @@ def _of_mapping(owner: Mapping, name: str, call: Call) -> Value:
         return lookup(owner, call[0], call.get(1) or Const(None, site), site)
     if name in ("keys", "values", "items"):
         items = [
-            Item(key if name == "keys" else value if name == "values" else library.row(key, value), maybe)
+            Item(key if name == "keys" else value if name == "values" else row(key, value), maybe)
             for key, value, maybe in owner.entries.values()
         ]
         return Sequence("list", items, site, open=owner.open)
@@ -171,7 +172,7 @@ def _of_mapping(owner: Mapping, name: str, call: Call) -> Value:
     for value in call.values():
         evaluator.host.keep(value)
     if name == "update":
-        library.fill(owner, call, maybe=not sure)
+        fill(owner, call, maybe=not sure)
         return Const(None, site)
     if name == "setdefault":
         found = lookup(owner, call[0], call.get(1) or Const(None, site), site)
@@ -193,7 +194,7 @@ def _of_namespace(owner: Namespace, name: str, call: Call) -> Value:
         return evaluator.modules.member(scope, key, call.site) or call.get(1) or Const(None, call.site)
     if name in ("update", "setdefault"):
         names = Mapping({})
-        put(names, call[0], call[1], maybe=False) if name == "setdefault" else library.fill(names, call, maybe=False)
+        put(names, call[0], call[1], maybe=False) if name == "setdefault" else fill(names, call, maybe=False)
         scope.open |= names.open
         for key, entry in names.entries.items():
             if isinstance(key, str) and not (name == "setdefault" and key in scope.names):

@@ -152,8 +152,8 @@ def _accumulators(loop: Block) -> list[str]:
 
 
 def _loop(frame: Frame, block: Block, turns: Iterator[Item], target: cst.BaseExpression | None) -> int:
-    branches, exits, opened = frame.evaluator.branches, 0, 0
-    goes_on = True
+    branches, exits, goes_on = frame.evaluator.branches, 0, True
+    later_turns = None
     for value, maybe in turns:
         frame.line = block.line
         frame.evaluator.step(block.line)
@@ -174,12 +174,12 @@ def _loop(frame: Frame, block: Block, turns: Iterator[Item], target: cst.BaseExp
         if not flow & (NEXT | CONTINUE):
             goes_on = False
             break
-        if flow & (RETURN | BREAK) and not opened:
-            branches.enter(block.line)
-            opened = 1
+        if flow & (RETURN | BREAK) and later_turns is None:
+            later_turns = branches.enter(block.line, interruptible=True)
     after = (run_body(frame, block.clauses[0]) if block.clauses else NEXT) if goes_on else 0
-    if opened:
-        branches.leave_maybe()
+    if later_turns:
+        branches.leave()
+        branches.recall(later_turns)
     return exits & ~BREAK | after | (NEXT if exits & BREAK else 0)
 
 
@@ -213,10 +213,11 @@ def _try(frame: Frame, block: Block) -> int:
     clauses = {clause.line.keyword: clause for clause in block.clauses}
     handlers = [clause for clause in block.clauses if clause.line.keyword == "except"]
     risks, import_risks = evaluator.risks, evaluator.import_risks
-    raised = False
+    raised, guard = False, None
 
     def body() -> int:
-        nonlocal raised
+        nonlocal raised, guard
+        guard = evaluator.branches.guard
         flow = run_body(frame, block)
         raised = bool(flow & RAISE)
         if flow & NEXT and "else" in clauses:
@@ -225,6 +226,8 @@ def _try(frame: Frame, block: Block) -> int:
 
     def handle(clause: Block) -> int:
         node, frame.line = clause.line.node, clause.line
+        assert guard is not None
+        evaluator.branches.recall(guard)
         if isinstance(node, cst.ExceptHandler | cst.ExceptStarHandler) and node.name:
             assign(frame, node.name.name, frame.unknown())
         return run_body(frame, clause)
@@ -264,7 +267,11 @@ def _with(frame: Frame, block: Block) -> int:
             assign(frame, item.asname.name, entered)
     if not swallows:
         return run_body(frame, block)
-    return evaluator.branches.one_of(block.line, frame.scope, [partial(run_body, frame, block), lambda: NEXT], True)
+    guard = evaluator.branches.enter(block.line, catches=True)
+    flow = run_body(frame, block)
+    evaluator.branches.leave()
+    evaluator.branches.recall(guard)
+    return flow & ~RAISE | NEXT
 
 
 def _expression(frame: Frame, node: cst.Expr) -> None:

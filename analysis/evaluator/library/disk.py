@@ -1,4 +1,4 @@
-"""Paths, data files beside the code, and imports by name or by file."""
+"""Paths, and the data files beside the code."""
 
 from __future__ import annotations
 
@@ -12,15 +12,14 @@ from typing import Any
 
 import yaml
 
-from ..python.line import Site
-from ..values import (
+from ...python.line import Site
+from ...values import (
     Const,
     Entry,
     External,
     Instance,
     Item,
     Mapping,
-    Module,
     Partial,
     Sequence,
     Unknown,
@@ -28,10 +27,10 @@ from ..values import (
     options,
     text_of,
 )
-from .arguments import Call
-from .branches import join
-from .containers import NotPlain, iterate, plain
-from .operators import constant
+from ..arguments import Call, Model
+from ..branches import join
+from ..containers import NotPlain, plain
+from ..operators import constant
 
 MAX_DATA = 1 << 20
 _DATA_SUFFIXES = (".json", ".yaml", ".yml")
@@ -39,11 +38,11 @@ _SAME_PATH = ("resolve", "absolute", "expanduser")
 _DERIVED_PATH = ("joinpath", "with_name", "with_suffix", "with_stem", "relative_to", "as_posix")
 
 
-def _path_of(value: Value | None) -> Path | None:
+def path_of(value: Value | None) -> Path | None:
     return Path(value.value) if isinstance(value, Const) and isinstance(value.value, str | Path) else None
 
 
-def _pure(function: Callable[..., object], type: str) -> Callable[[Call], Value]:
+def _pure(function: Callable[..., object], type: str) -> Model:
     """A function of paths that touches no file."""
 
     def model(call: Call) -> Value:
@@ -84,11 +83,11 @@ def call_path_method(owner: Value, name: str, call: Call) -> Value:
 
 
 def _inside(call: Call) -> Path | None:
-    path = _path_of(call[0])
+    path = path_of(call[0])
     return call.evaluator.modules.own_path(path) if path else None
 
 
-def _exists(test: str) -> Callable[[Call], Value]:
+def _exists(test: str) -> Model:
     def model(call: Call) -> Value:
         path, files = _inside(call), call.evaluator.files
         is_folder = files.listing(path.parent).get(path.name) if path else None
@@ -133,7 +132,7 @@ def _parsed(text: str, is_yaml: bool) -> Any:
         return NotPlain
 
 
-def _load(is_yaml: bool) -> Callable[[Call], Value]:
+def _load(is_yaml: bool) -> Model:
     def model(call: Call) -> Value:
         evaluator, given = call.evaluator, call[0]
         evaluator.risks += 1
@@ -160,97 +159,7 @@ def _data(call: Call, data: object, site: Site) -> Value:
     return Const(data, site) if data is None or isinstance(data, str | int | float) else Unknown(site)
 
 
-def _import_module(call: Call) -> Value:
-    modules, found = call.evaluator.modules, []
-    for name in map(text_of, options(call[0])):
-        package = text_of(call.get(1, "package"))
-        if name is None or (name.startswith(".") and package is None):
-            found.append(modules.unknown_import(call.site))
-            continue
-        if name.startswith(".") and package is not None:
-            rest = name.lstrip(".")
-            name = ".".join([package.rsplit(".", len(name) - len(rest) - 1)[0], *filter(None, [rest])])
-        found.append(modules.absolute(name, call.site))
-    return join(found)
-
-
-def _spec_from_file(call: Call) -> Value:
-    spec = Instance(None, call.site)
-    spec.open = True
-    loader = Instance(None, call.site)
-    loader.attributes["exec_module"] = External("id")
-    spec.attributes.update(name=call[0], origin=call.get(1, "location") or call.unknown(), loader=loader)
-    return spec
-
-
-def _module_from_spec(call: Call) -> Value:
-    modules, found = call.evaluator.modules, []
-    for spec in options(call[0]):
-        attributes = spec.attributes if isinstance(spec, Instance) else {}
-        for origin in options(attributes.get("origin") or call.unknown()):
-            path = (path := _path_of(origin)) and modules.own_path(path)
-            known = path and call.evaluator.files.is_file(path)
-            found.append(
-                modules.load(path, text_of(attributes["name"])) if path and known else modules.unknown_import(call.site)
-            )
-    return join(found)
-
-
-def _empty_module(call: Call) -> Value:
-    module = call.evaluator.made(Instance(None, call.site))
-    module.open = True
-    return module
-
-
-def _iter_modules(call: Call) -> Value:
-    folders, prefix = iterate(call[0]), text_of(call.get(1, "prefix") or Const(""))
-    folder = _path_of(folders[0].value) if len(folders) == 1 else None
-    if folder is None or prefix is None or call.evaluator.modules.own_path(folder) is None:
-        return call.unknown()
-    files, items = call.evaluator.files, []
-    for file, is_folder in files.listing(folder).items():
-        if file != "__init__.py" and (
-            "__init__.py" in files.listing(folder / file) if is_folder else file.endswith(".py")
-        ):
-            about = Instance(None, call.site)
-            name = Const(prefix + file.removesuffix(".py"), call.site)
-            about.attributes.update(module_finder=call.unknown(), name=name, ispkg=Const(is_folder))
-            about.row = Sequence("tuple", [Item(value) for value in about.attributes.values()])
-            items.append(Item(about))
-    return Sequence("list", items, call.site)
-
-
-def _add_root(index: int) -> Callable[[Call], Value]:
-    def model(call: Call) -> Value:
-        call.evaluator.modules.add_root(call[index], call.site)
-        return Const(None, call.site)
-
-    return model
-
-
-def _add_roots(call: Call) -> Value:
-    for item in iterate(call[0]):
-        call.evaluator.modules.add_root(item.value, call.site)
-    return Const(None, call.site)
-
-
-def _loaded_module(call: Call) -> Value:
-    return join([call.evaluator.item(External("sys.modules"), call[0], call.site), call.get(1) or Const(None)])
-
-
-def _alias(call: Call) -> Value:
-    call.evaluator.modules.alias(call[0], call[1])
-    return call[1]
-
-
-def _package_folder(call: Call) -> Value:
-    name = text_of(call[0])
-    module = call.evaluator.modules.absolute(name, call.site) if name else call[0]
-    path = module.scope.path if isinstance(module, Module) else None
-    return Const(path.parent if path.suffix == ".py" else path, call.site) if path else call.unknown()
-
-
-DISK_MODELS: dict[str, Callable[[Call], Value]] = {
+MODELS: dict[str, Model] = {
     **dict.fromkeys(("pathlib.Path", "pathlib.PurePath"), _pure(Path, "Path")),
     **{f"os.path.{name}": _pure(getattr(os.path, name), "str") for name in ("join", "dirname", "basename", "normpath")},
     "os.path.splitext": _pure(os.path.splitext, "tuple"),
@@ -260,16 +169,4 @@ DISK_MODELS: dict[str, Callable[[Call], Value]] = {
     **dict.fromkeys(("open", "io.open"), _open),
     **dict.fromkeys(("json.load", "json.loads"), _load(is_yaml=False)),
     **dict.fromkeys(("yaml.safe_load", "yaml.load"), _load(is_yaml=True)),
-    "importlib.import_module": _import_module,
-    "importlib.reload": lambda call: call[0],
-    "importlib.resources.files": _package_folder,
-    "importlib.util.spec_from_file_location": _spec_from_file,
-    "importlib.util.module_from_spec": _module_from_spec,
-    "types.ModuleType": _empty_module,
-    "pkgutil.iter_modules": _iter_modules,
-    "sys.path.insert": _add_root(1),
-    **dict.fromkeys(("sys.path.append", "site.addsitedir"), _add_root(0)),
-    "sys.path.extend": _add_roots,
-    "sys.modules.get": _loaded_module,
-    "sys.modules.setdefault": _alias,
 }

@@ -1,0 +1,179 @@
+"""The built-ins that ask about objects and their attributes."""
+
+from __future__ import annotations
+
+from ...values import (
+    Class,
+    Const,
+    Context,
+    External,
+    Function,
+    Instance,
+    Item,
+    Mapping,
+    Module,
+    Namespace,
+    Partial,
+    Sequence,
+    Super,
+    Unknown,
+    Value,
+    options,
+    text_of,
+)
+from ..arguments import Call, Model
+from ..attributes import set_attribute
+from ..branches import join
+from ..containers import iterate, type_name
+from ..definitions import outside_bases
+from ..operators import agreed, boolean, truth
+from .iterables import row
+
+_TYPES = {"str", "int", "float", "bool", "bytes", "list", "tuple", "set", "dict"}
+
+
+def _str(call: Call) -> Value:
+    def text(value: Value) -> Value:
+        if isinstance(value, Instance) and value.text and value.of and "enum.StrEnum" in outside_bases(value.of):
+            return value.text
+        if isinstance(value, Const):
+            return value if isinstance(value.value, str) else Const(str(value.value), call.site)
+        return call.unknown("str")
+
+    return join([text(option) for option in options(call[0])])
+
+
+def _isinstance(call: Call) -> Value:
+    def is_a(value: Value, kind: Value) -> bool | None:
+        if isinstance(kind, Class):
+            if isinstance(value, Instance) and value.of and kind in value.of.ancestry():
+                return True
+            return False if isinstance(value, Const | Sequence | Mapping) and not outside_bases(kind) else None
+        name = type_name(value) if isinstance(value, Const | Sequence | Mapping | Function) else None
+        if name and isinstance(kind, External) and kind.name in _TYPES:
+            return name == kind.name or (name, kind.name) == ("bool", "int")
+        return None
+
+    kinds = [item.value for item in iterate(call[1])] if isinstance(call[1], Sequence) else [call[1]]
+    answers = [[is_a(option, kind) for kind in kinds] for option in options(call[0])]
+    return boolean(
+        agreed([True if True in found else None if None in found else False for found in answers]), call.site
+    )
+
+
+def _callable(call: Call) -> Value:
+    def answer(value: Value) -> bool | None:
+        if isinstance(value, Function | Partial | Class):
+            return True
+        return False if isinstance(value, Const | Sequence | Mapping | Module) else None
+
+    return boolean(agreed([answer(option) for option in options(call[0])]), call.site)
+
+
+def _getattr(call: Call) -> Value:
+    evaluator, default, found = call.evaluator, call.get(2), []
+    for owner in options(call[0]):
+        for name in options(call[1]):
+            text, site = text_of(name), call.positional[1].site if len(call.positional) > 1 else call.site
+            if text is None:
+                evaluator.host.lose(owner, call.site, "a member of `ctx` is looked up by a name that is not known")
+                found.append(call.unknown())
+            elif isinstance(owner, Context) and default:
+                found += [evaluator.host.read(text, site, optional=True), default]
+            else:
+                member = evaluator.attribute(owner, text, site)
+                found += [member or default or call.unknown()]
+                found += [default] if default and isinstance(member, External) else []
+    return join(found)
+
+
+def _hasattr(call: Call) -> Value:
+    def has(owner: Value) -> bool | None:
+        call.evaluator.host.probed |= isinstance(owner, Context)
+        if name is None or not isinstance(owner, Instance | Module | Class):
+            return None
+        member = call.evaluator.attribute(owner, name, call.site)
+        return None if isinstance(member, Unknown) else member is not None
+
+    name = text_of(call[1])
+    return boolean(agreed([has(owner) for owner in options(call[0])]), call.site)
+
+
+def _setattr(call: Call) -> Value:
+    owner = call[0]
+    if (name := text_of(call[1])) is not None:
+        set_attribute(call.evaluator, owner, name, call[2], call.site)
+    elif isinstance(owner, Instance):
+        owner.open = True
+    elif isinstance(owner, Module | Class):
+        owner.scope.open = True
+    return Const(None, call.site)
+
+
+def _super(call: Call) -> Value:
+    scope = call.scope
+    while scope and not (scope.function and scope.function.owner):
+        scope = scope.parent
+    if scope and scope.function and scope.function.owner and scope.function.parameters:
+        return Super(scope.function.owner, scope.names[scope.function.parameters[0].name])
+    return call.unknown()
+
+
+def _exec(call: Call) -> Value:
+    if call.scope:
+        call.scope.module.open = True
+        for value in call.scope.names.values():
+            call.evaluator.host.lose(value, call.site, "the code that is run here is built at run time")
+    return call.unknown()
+
+
+def _vars(call: Call) -> Value:
+    known = isinstance(call[0], Module | Instance)
+    return (known and call.evaluator.attribute(call[0], "__dict__", call.site)) or call.unknown()
+
+
+def _dir(call: Call) -> Value:
+    owner = call[0]
+    call.evaluator.host.probed |= isinstance(owner, Context)
+    if not isinstance(owner, Module):
+        return call.unknown()
+    names = [Item(Const(name, call.site)) for name in sorted(owner.scope.names)]
+    return call.evaluator.made(Sequence("list", names, call.site, open=owner.scope.open))
+
+
+def _members(call: Call) -> Value:
+    if not isinstance(owner := call[0], Module):
+        return call.unknown()
+    test, items = call.get(1, "predicate"), []
+    for key, value, _ in call.evaluator.modules.as_mapping(owner.scope).entries.values():
+        keep = truth(call.evaluator.call(test, [value], site=call.site)) if test else True
+        if keep is not False:
+            items.append(Item(row(key, value), keep is None))
+    return Sequence("list", items, call.site, open=owner.scope.open)
+
+
+def _is(kind: type[Value]) -> Model:
+    def answer(value: Value) -> bool | None:
+        return None if isinstance(value, Unknown | External) else isinstance(value, kind)
+
+    return lambda call: boolean(agreed([answer(option) for option in options(call[0])]), call.site)
+
+
+MODELS: dict[str, Model] = {
+    **dict.fromkeys(("str", "os.fspath"), _str),
+    "bool": lambda call: boolean(truth(call[0]), call.site),
+    "isinstance": _isinstance,
+    "callable": _callable,
+    "getattr": _getattr,
+    "hasattr": _hasattr,
+    **dict.fromkeys(("setattr", "object.__setattr__"), _setattr),
+    "super": _super,
+    **dict.fromkeys(("vars", "dataclasses.asdict"), _vars),
+    "dir": _dir,
+    "globals": lambda call: Namespace(call.scope.module) if call.scope else call.unknown(),
+    **dict.fromkeys(("exec", "eval", "locals"), _exec),
+    "inspect.getmembers": _members,
+    "inspect.isfunction": _is(Function),
+    "inspect.isclass": _is(Class),
+    "typing.cast": lambda call: call[1],
+}

@@ -1,0 +1,71 @@
+"""Everything that goes through `ctx` is recorded, at the place where its name is written."""
+
+from support.plugins import report, written
+
+
+def registrations(text):
+    with written(text) as (root, _):
+        return [
+            (found.kind, found.name, found.name_site.span.path.name, found.name_site.span.text, found.served)
+            for found in report(root).analysis.evaluation.registrations
+        ]
+
+
+def test_commands_skills_and_platforms():
+    found = registrations("""
+        from pathlib import Path
+        def register(ctx):
+            ctx.register_command("ping", print)
+            ctx.register_cli_command(name="pong", help="", setup_fn=print)
+            ctx.register_platform("chat", "Chat", print, print)
+            for skill in sorted((Path(__file__).parent / "skills").glob("*/SKILL.md")):
+                ctx.register_skill(skill.parent.name, skill)
+        --- skills/howto/SKILL.md
+        Text.
+    """)
+    expected = [("command", "ping"), ("cli_command", "pong"), ("platform", "chat"), ("skill", "howto")]
+    assert [row[:2] for row in found] == expected
+
+
+def test_a_name_points_at_its_table_row():
+    assert registrations("""
+        from .table import ROWS
+        def register(ctx):
+            for name, handler in ROWS:
+                ctx.register_hook(name, handler)
+        --- table.py
+        ROWS = [
+            ("🙂", None)[1:] and ('pre_llm_call', print),
+        ]
+    """) == [("hook", "pre_llm_call", "table.py", "'pre_llm_call'", False)]
+
+
+def test_a_provider_and_the_tools_that_it_serves_once_it_is_ready():
+    found = registrations("""
+        from agent.memory_provider import MemoryProvider
+        class Notes(MemoryProvider):
+            def __init__(self):
+                self.ready = False
+            @property
+            def name(self):
+                return "notes"
+            def get_tool_schemas(self):
+                return [{"name": "recall"}] if self.ready else []
+        def register(ctx):
+            ctx.register_memory_provider(Notes())
+    """)
+    assert [(kind, name, served) for kind, name, *_, served in found] == [
+        ("memory_provider", "notes", False),
+        ("tool", "recall", True),
+    ]
+
+
+def test_a_model_provider_registers_on_import():
+    found = registrations("""
+        from providers import register_provider
+        from providers.base import ProviderProfile
+        class Custom(ProviderProfile): ...
+        register_provider(ProviderProfile(name="plain"))
+        register_provider(Custom(name="custom"))
+    """)
+    assert [row[:2] for row in found] == [("model_provider", "plain"), ("model_provider", "custom")]
