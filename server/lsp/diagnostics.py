@@ -12,21 +12,25 @@ from ...analysis.findings import Finding, Severity
 from ...analysis.settings import NAME
 from ...analysis.text import Span
 from .convert import Buffer, Converter
-from .explanations import explanation_uri
+from .storage import explanation_uri
 from .transport import Protocol
 
 Diagnostic = dict[str, Any]
 
-_SEVERITIES = {Severity.ERROR: 1, Severity.WARNING: 2, Severity.INFO: 3}
-_SOURCES = {"static": NAME, "runtime": f"{NAME} doctor"}
+SEVERITIES = {
+    Severity.ERROR: types.DiagnosticSeverity.Error,
+    Severity.WARNING: types.DiagnosticSeverity.Warning,
+    Severity.INFO: types.DiagnosticSeverity.Information,
+}
+SOURCES = {"static": NAME, "runtime": f"{NAME} doctor"}
 
 
 def diagnostic(finding: Finding, convert: Converter) -> Diagnostic:
     rendered: Diagnostic = {
         "range": convert.plain_range(finding.span),
-        "severity": _SEVERITIES[finding.severity],
+        "severity": SEVERITIES[finding.severity],
         "code": finding.rule,
-        "source": _SOURCES[finding.source],
+        "source": SOURCES[finding.source],
         "message": finding.message,
     }
     if uri := explanation_uri(finding.rule):

@@ -6,24 +6,56 @@ import asyncio
 import gc
 import logging
 import signal
+import sys
 from contextlib import suppress
+from typing import BinaryIO
 
-from . import sync
+from . import actions, commands, features, sync
+from .configuration import Configuration
+from .consent import Consent
+from .doctor import Doctors
 from .server import Server
+from .status import Statuses
 from .transport import claim_stdio, converse
 
 
-def serve() -> None:
+def serve() -> int:
+    """Serve one client until it says `exit` or goes away. Returns the exit code."""
     incoming, outgoing = claim_stdio()
-    logging.basicConfig(format="%(levelname)s %(name)s: %(message)s")
-    server = Server("0.1.0")
-    for module in (sync,):
+    logging.basicConfig(level=logging.ERROR, format="%(levelname)s %(name)s: %(message)s")
+    with suppress(KeyboardInterrupt, BrokenPipeError, asyncio.CancelledError):
+        asyncio.run(_run(incoming, outgoing))
+    return 0
+
+
+async def _run(incoming: int, outgoing: BinaryIO) -> None:
+    server = Server()
+    consent = Consent(server)
+    doctors = Doctors(server, Statuses(server), consent)
+    Configuration(server, doctors, consent)
+    commands.register(server, doctors)
+    for module in (sync, actions, features):
         module.register(server)
-    _calm_collector()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt, BrokenPipeError):
-        asyncio.run(converse(server.protocol, incoming, outgoing))
+    server.spawn(_collect_garbage())
+    _stop_on_signals(asyncio.current_task())
+    try:
+        await converse(server.protocol, incoming, outgoing)
+    finally:
+        doctors.close()
 
 
-def _calm_collector() -> None:
+def _stop_on_signals(task: asyncio.Task[None] | None) -> None:
+    if task and sys.platform != "win32":
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            task.get_loop().add_signal_handler(number, task.cancel)
+
+
+async def _collect_garbage() -> None:
+    """Collect by the clock. Left to count allocations, the collector would run only in the middle of keystrokes."""
     gc.freeze()
+    gc.set_threshold(200_000)
+    while True:
+        await asyncio.sleep(1)
+        young, _, collections = gc.get_count()
+        if young > 1000:
+            gc.collect(2 if collections >= 20 else 1)

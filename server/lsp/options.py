@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from ...analysis.contract import Version
+
 SECTION = "hermesPluginLsp"
 
 _FIELDS: dict[str, tuple[str, type]] = {
@@ -28,8 +30,18 @@ class Options:
         changes = {}
         for key, (field, kind) in _FIELDS.items():
             value = section.get(key) if isinstance(section, dict) else None
-            if isinstance(value, kind):
+            if key == "hermesVersion" and isinstance(value, str) and value and not _is_version(value):
+                complain(f"'{SECTION}.{key}' must be a version such as 0.20.2")
+            elif isinstance(value, kind):
                 changes[field] = value
             elif value is not None:
                 complain(f"'{SECTION}.{key}' must be {'text' if kind is str else 'true or false'}")
         return replace(self, **changes)
+
+
+def _is_version(text: str) -> bool:
+    try:
+        Version.parse(text)
+    except ValueError:
+        return False
+    return True

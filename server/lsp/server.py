@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Coroutine, Iterable
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,11 +15,12 @@ from ...analysis.analysis import Analysis
 from ...analysis.findings import Fix
 from ...analysis.settings import NAME
 from ...analysis.text import Document
-from ..escaping import markdown
+from ..escaping import plain
 from .convert import Converter, to_path
 from .diagnostics import Publisher
-from .judge import Judge
-from .session import OpenPlugin, Session
+from .options import Options
+from .plugins import OpenPlugin
+from .session import Session
 from .transport import Protocol
 
 
@@ -36,9 +38,13 @@ class Server(LanguageServer):
     """Set by `initialize`, as is `publisher`."""
     publisher: Publisher
 
-    def __init__(self, version: str) -> None:
-        super().__init__(NAME, version, protocol_cls=Protocol)
-        self.session = Session(Judge(), self._show, self._drop)
+    def __init__(self) -> None:
+        super().__init__(NAME, version(NAME), protocol_cls=Protocol)
+        self.session = Session()
+        self.session.listeners.append(self._publish)
+        self.options = Options()
+        self.trusted = True
+        """False where the client says that the workspace is not. Then nothing is run."""
         self.refactorings: list[Callable[[Cursor], Iterable[Fix]]] = []
         """Code actions that answer no finding."""
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -65,11 +71,18 @@ class Server(LanguageServer):
         task.add_done_callback(self._tasks.discard)
         return task
 
-    def tell(self, message: str, kind: types.MessageType = types.MessageType.Warning) -> None:
-        self.window_show_message(types.ShowMessageParams(kind, markdown(message)))
+    def tell(self, message: str) -> None:
+        self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, as_notice(message)))
 
-    def _show(self, plugin: OpenPlugin) -> None:
-        self.publisher.show(plugin.root, plugin.findings, self.session.open_files(plugin.root))
+    def folders(self) -> list[Path]:
+        uris = [*self.workspace.folders, self.workspace.root_uri]
+        return list(dict.fromkeys(path for uri in uris if uri and (path := to_path(uri))))
 
-    def _drop(self, root: Path) -> None:
-        self.publisher.show(root, ())
+    def _publish(self, root: Path) -> None:
+        plugin = self.session.plugins.get(root)
+        self.publisher.show(root, plugin.findings if plugin else (), self.session.open_files(root))
+
+
+def as_notice(message: str) -> str:
+    """VS Code shows a notice as plain text, but for Markdown's links, which can run its commands."""
+    return plain(message).replace("](", "] (")

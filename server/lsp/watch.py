@@ -11,49 +11,47 @@ from ...analysis.text import Document
 
 
 class Sight:
-    """The files and folders that one piece of work looked at, each as it stood on disk."""
+    """The files and folders that one piece of work looked at, each as it stood then."""
 
-    def __init__(self) -> None:
-        self.stamps: dict[Path, tuple[int, ...]] = {}
-        self.buffers: set[Path] = set()
+    def __init__(self, buffers: Mapping[Path, Document]) -> None:
+        self._buffers = buffers
+        self._stamps: dict[Path, object] = {}
+
+    def note(self, path: Path) -> None:
+        if path not in self._stamps:
+            self._stamps[path] = self._stamp(path)
 
     def includes(self, path: Path) -> bool:
-        return path in self.buffers or path in self.stamps
+        return path in self._stamps
 
     def is_outdated(self) -> bool:
-        return any(_stamp(path) != stamp for path, stamp in self.stamps.items())
+        return any(self._stamp(path) != stamp for path, stamp in self._stamps.items())
+
+    def _stamp(self, path: Path) -> object:
+        if buffer := self._buffers.get(path):
+            return buffer
+        try:
+            about = os.stat(path)
+        except (OSError, ValueError):
+            return None
+        return about.st_mtime_ns, about.st_ctime_ns, about.st_size, about.st_ino
 
 
 class WatchedFiles(Files):
     def __init__(self) -> None:
         super().__init__()
-        self._sight = Sight()
+        self._sight = Sight(self.buffers)
 
     def look(self) -> Sight:
         """Start afresh from the disk. What is read from now on is noted in the result."""
         self.refresh()
-        self._sight = Sight()
+        self._sight = Sight(self.buffers)
         return self._sight
 
     def listing(self, folder: Path) -> Mapping[str, bool]:
-        self._note(folder)
+        self._sight.note(folder)
         return super().listing(folder)
 
     def document(self, path: Path) -> Document | None:
-        if path in self.buffers:
-            self._sight.buffers.add(path)
-        else:
-            self._note(path)
+        self._sight.note(path)
         return super().document(path)
-
-    def _note(self, path: Path) -> None:
-        if path not in self._sight.stamps:
-            self._sight.stamps[path] = _stamp(path)
-
-
-def _stamp(path: Path) -> tuple[int, ...]:
-    try:
-        about = os.stat(path)
-    except (OSError, ValueError):
-        return ()
-    return about.st_mtime_ns, about.st_ctime_ns, about.st_size, about.st_ino

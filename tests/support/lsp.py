@@ -9,7 +9,7 @@ import asyncio
 import os
 import re
 import sys
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from lsprotocol import types
@@ -17,27 +17,25 @@ from pygls.exceptions import JsonRpcMethodNotFound
 from pygls.uris import to_fs_path
 from pytest_lsp import ClientServerConfig, client_capabilities
 
-SERVER = [sys.executable, "-I", "-c", "from hermes_plugin_lsp.server.lsp import serve; serve()"]
+SERVER = [sys.executable, "-I", "-c", "from hermes_plugin_lsp.server.lsp import serve; raise SystemExit(serve())"]
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
 
 
-def private_environment(home, **extra):
-    """An environment in which the server finds no Hermes, and none of the user's files."""
-    home.mkdir(exist_ok=True)
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "HERMES_"))}
-    folders = [folder for folder in os.get_exec_path() if not os.path.exists(os.path.join(folder, "hermes"))]
-    return kept | {"HOME": str(home), "PATH": os.pathsep.join(folders)} | extra
+def home_of(folder):
+    """The home of the server that is started for a workspace."""
+    return folder.with_name(f"{folder.name}-home")
 
 
 @asynccontextmanager
 async def start_editor(
     folder, *, client="visual-studio-code", encoding="utf-16", options=None, env=None, server=SERVER
 ):
-    """`client` is one of pytest-lsp's profiles, or capabilities. The server's home is `folder / ".home"`."""
+    """`client` is one of pytest-lsp's profiles, or capabilities."""
     capabilities = client_capabilities(client) if isinstance(client, str) else client
     capabilities.general = types.GeneralClientCapabilities(position_encodings=[encoding])
-    config = ClientServerConfig(server, server_env=private_environment(folder / ".home", **(env or {})))
+    home_of(folder).mkdir(exist_ok=True)
+    config = ClientServerConfig(server, server_env={**os.environ, "HOME": str(home_of(folder)), **(env or {})})
     editor = Editor(await config.start(), encoding)
     try:
         folders = [types.WorkspaceFolder(folder.as_uri(), folder.name)]
@@ -61,6 +59,7 @@ class Editor:
         self.encoding = encoding
         self.buffers = {}
         self.versions = {}
+        self.published = []
         self.statuses = []
         self.questions = []
         self.answer = None
@@ -68,6 +67,11 @@ class Editor:
         client.feature("hermesPluginLsp/status")(lambda params: self.statuses.append(params))
         client.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)(lambda params: self._reply(params))
         client.feature(types.WORKSPACE_CODE_LENS_REFRESH)(lambda params: None)
+        client.protocol.fm.features[types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS] = self._receive
+
+    def _receive(self, params):
+        self.published.append(params)
+        self.client.diagnostics[params.uri] = params.diagnostics
 
     def _reply(self, params):
         self.questions.append(params.message)
@@ -122,10 +126,8 @@ class Editor:
         """Wait until the server has published what follows from the messages so far, the doctor aside."""
         # The first answer can overtake the analysis that arrived with it. The second cannot.
         for _ in range(2):
-            try:
+            with suppress(JsonRpcMethodNotFound):
                 await asyncio.wait_for(self.client.protocol.send_request_async("$/ping"), 60)
-            except JsonRpcMethodNotFound:
-                pass
 
     async def until(self, condition, seconds=60):
         """Wait for `condition()` to hold, and return its value."""
@@ -133,6 +135,13 @@ class Editor:
             while not (value := condition()):
                 await asyncio.sleep(0.01)
         return value
+
+    async def until_state(self, *states):
+        """Wait for the latest status to be one of these, and return it."""
+        return await self.until(lambda: self.statuses and self.statuses[-1].state in states and self.statuses[-1])
+
+    async def lenses(self, path):
+        return await self.client.text_document_code_lens_async(types.CodeLensParams(self.document(path)))
 
     async def command(self, name, *arguments):
         params = types.ExecuteCommandParams(f"hermesPluginLsp.{name}", arguments=list(arguments))
@@ -186,7 +195,7 @@ class Editor:
     async def actions(self, path, range=None, only=None):
         """The code actions for a range, or for the whole file, by title."""
         range = range or self.range(path, 0, len(self.text(path)))
-        context = types.CodeActionContext(self.diagnostics.get(path, []), only)
+        context = types.CodeActionContext([], only)
         params = types.CodeActionParams(self.document(path), range, context)
         return {action.title: action for action in await self.client.text_document_code_action_async(params) or ()}
 
@@ -205,7 +214,7 @@ class Editor:
             if path not in self.buffers:
                 await self.open(path)
             stretches = [(self.offset(path, e.range.start), self.offset(path, e.range.end), e.new_text) for e in edits]
-            for start, end, text in reversed(sorted(stretches, key=lambda stretch: stretch[:2])):
+            for start, end, text in sorted(stretches, key=lambda stretch: stretch[:2])[::-1]:
                 self.send_edit(path, start, end, text)
         await self.settle()
 

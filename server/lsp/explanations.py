@@ -1,2 +1,0 @@
-def explanation_uri(rule: str) -> str | None:
-    return None

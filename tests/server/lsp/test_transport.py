@@ -1,0 +1,56 @@
+import asyncio
+import subprocess
+import sys
+
+import pytest
+from pygls.exceptions import JsonRpcInvalidParams
+
+from support.command import SCRIPTS
+from support.lsp import start_editor
+from support.walkthrough import GHOST_MANIFEST, MORNING_CHECK, write_plugin
+
+NOISY_SERVER = """
+import os, sys
+from hermes_plugin_lsp.server.lsp import serve
+
+def chatter(event, arguments):
+    if event == "os.scandir":
+        print("Content-Length: 3\\r\\n\\r\\nbad", flush=True)
+        os.system("echo from a child; cat")
+
+sys.addaudithook(chatter)
+serve()
+"""
+
+
+@pytest.fixture
+def manifest(tmp_path):
+    return write_plugin(tmp_path / "morning-check", MORNING_CHECK | {"plugin.yaml": GHOST_MANIFEST}) / "plugin.yaml"
+
+
+async def test_prints_and_children_cannot_reach_the_protocols_streams(tmp_path, manifest):
+    server = [sys.executable, "-c", NOISY_SERVER]
+    async with start_editor(tmp_path, server=server, options={"doctorOnSave": False}) as editor:
+        await editor.open(manifest)
+        assert editor.findings() == [("unregistered-tool", "ghost_tool")]
+        assert editor.client.error is None
+
+
+async def test_a_malformed_request_is_answered_and_the_server_goes_on(tmp_path, manifest):
+    async with start_editor(tmp_path, options={"doctorOnSave": False}) as editor:
+        protocol = editor.client.protocol
+        answer = protocol._request_futures["odd"] = asyncio.Future()
+        protocol._send_data({"jsonrpc": "2.0", "id": "odd", "method": "textDocument/codeLens", "params": {"a": 1}})
+        with pytest.raises(JsonRpcInvalidParams):
+            await asyncio.wait_for(answer, 30)
+
+        await editor.open(manifest)
+        assert editor.findings() == [("unregistered-tool", "ghost_tool")]
+
+
+@pytest.mark.parametrize("sent", [b"", b"Content-Length: 100\r\n\r\n{"])
+def test_the_command_ends_quietly_with_its_input(sent):
+    done = subprocess.run(
+        [SCRIPTS / "hermes-plugin-lsp", "serve", "--stdio"], input=sent, capture_output=True, timeout=60
+    )
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
