@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 import libcst as cst
 
-from ..python.edits import indent_unit, replace_string, string_literal
+from ..python.edits import indent_unit, replace_string, string_literal, with_parentheses
 from ..python.line import Site
 from ..text import LINE_BREAK, Edit, Span, insert
 from ..values import Function, Mapping, Parameter, text_of
@@ -41,7 +41,7 @@ def default_to_none(function: Function, names: Collection[str]) -> list[Edit]:
         for name, _, _, node in function.parameters
         if name in names and node
         for end in [
-            _with_parentheses(Site(body.header, node.annotation.annotation if node.annotation else node.name)).end
+            with_parentheses(Site(body.header, node.annotation.annotation if node.annotation else node.name)).end
         ]
     ]
 
@@ -58,7 +58,7 @@ def drop_async(function: Function) -> list[Edit]:
 
 def surround(site: Site, before: str, after: str) -> list[Edit]:
     """Make an expression part of a larger one."""
-    span = _with_parentheses(site) if isinstance(site.node, cst.Tuple | cst.GeneratorExp) else site.span
+    span = with_parentheses(site) if isinstance(site.node, cst.Tuple | cst.GeneratorExp) else site.span
     if isinstance(site.node, cst.Tuple) and not site.node.lpar:
         before, after = f"{before}(", f"){after}"
     return [insert(span.document, span.start, before), insert(span.document, span.end, after)]
@@ -91,14 +91,19 @@ def entry_text(mapping: Mapping, key: str, value: str) -> str:
 def entry_span(mapping: Mapping, key: str) -> Span:
     assert mapping.site
     line, element = mapping.site.line, elements(mapping)[key]
-    return _with_parentheses(Site(line, element.key))._replace(end=_with_parentheses(Site(line, element.value)).end)
+    return with_parentheses(Site(line, element.key))._replace(end=with_parentheses(Site(line, element.value)).end)
 
 
 def rename_key(mapping: Mapping, key: str, name: str) -> list[Edit]:
     site = site_of_key(mapping, key)
     if site and isinstance(site.node, cst.Name) and site.node.value == key:
         return [Edit(site.span, name)]
-    edit = replace_string(site, name) if site and text_of(literal(site)) == key else None
+    return respell(site, key, name)
+
+
+def respell(site: Site | None, old: str, new: str) -> list[Edit]:
+    """Change a string where it is written out. A computed one has the site of whatever it was computed from."""
+    edit = replace_string(site, new) if site and text_of(literal(site)) == old else None
     return [edit] if edit else []
 
 
@@ -129,7 +134,7 @@ def hoist_entry(mapping: Mapping, key: str) -> list[Edit]:
     """Put one entry's value in the place of the whole display."""
     if not mapping.site or key not in elements(mapping):
         return []
-    whole, inner = mapping.site.span, _with_parentheses(Site(mapping.site.line, elements(mapping)[key].value))
+    whole, inner = mapping.site.span, with_parentheses(Site(mapping.site.line, elements(mapping)[key].value))
     if "#" in whole.document.text[whole.start : inner.start] + whole.document.text[inner.end : whole.end]:
         return []
     return [Edit(whole, _reindented(inner.text, _indentation(inner), _indentation(whole)))]
@@ -152,10 +157,3 @@ def _lead(span: Span) -> str | None:
 
 def _indentation(span: Span) -> str:
     return _before(span).removesuffix(_before(span).lstrip())
-
-
-def _with_parentheses(site: Site) -> Span:
-    line, node = site
-    if not isinstance(node, cst.BaseExpression) or not node.lpar:
-        return site.span
-    return line.span_of(node.lpar[0])._replace(end=line.span_of(node.rpar[-1]).end)

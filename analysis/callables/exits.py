@@ -11,7 +11,7 @@ import libcst as cst
 from ..python.block import Block
 from ..python.line import Line, Site
 from ..values import Const, Entry, Mapping, Unknown, Value
-from .bodies import Body, dotted, per_body
+from .bodies import Binding, Body, dotted, per_body
 from .literals import UNKNOWN, literal, type_of
 
 _ONE_CALL = re.compile(r"return (await )?(?!dict\(|asyncio\.run\()([^\W\d][\w.]*)\((.*)\)\s*", re.DOTALL)
@@ -113,8 +113,9 @@ def _awaited(node: cst.CSTNode | None) -> cst.BaseExpression | None:
 
 
 def _local(body: Body, trail: tuple[Site, ...], name: str) -> list[Exit]:
-    bindings = body.bindings(name)
-    if name in body.parameters or len(trail) > _MAX_HOPS or any(value is None for _, value in bindings):
+    latest = _latest(body.bindings(name), trail[-1].line)
+    bindings = [latest] if latest else body.bindings(name)
+    if (name in body.parameters and not latest) or len(trail) > _MAX_HOPS or any(not value for _, value in bindings):
         return [Exit(trail)]
     assigning = [line for line, _ in bindings if not line.keyword]
     others = [line for line in body.mentions(name) if line not in assigning and line.code.split() != ["return", name]]
@@ -130,6 +131,17 @@ def _local(body: Body, trail: tuple[Site, ...], name: str) -> list[Exit]:
     if others or len(bindings) > 1:
         found = [each._replace(value=_filled(body, each.value, name, others), tested=True) for each in found]
     return found
+
+
+def _latest(bindings: Sequence[Binding], use: Line) -> Binding | None:
+    """The assignment that certainly gives a line its value: the last one before it, if that is in the same suite."""
+    index = use.source.index
+    earlier = [binding for binding in bindings if index(binding.line) < index(use)]
+    if not earlier or any(line is use or line.keyword in ("global", "nonlocal") for line, _ in bindings):
+        return None
+    line = earlier[-1].line
+    plain = len(line.statements) == 1 and isinstance(line.statements[0], cst.Assign | cst.AnnAssign)
+    return earlier[-1] if plain and not line.keyword and line.parent is use.parent else None
 
 
 def _filled(body: Body, value: Value, name: str, lines: Sequence[Line]) -> Value:

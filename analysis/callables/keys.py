@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import libcst as cst
 
 from ..python.line import Line, Site
-from ..values import Passing, Value, text_of
+from ..values import Const, Passing, Value, text_of
 from .bodies import Body, Path, body_of, dotted, per_body, word
 from .fallbacks import alternatives
 from .frames import MAX_DEPTH, Frame
-from .literals import literal
+from .literals import UNKNOWN, literal
 from .signatures import BY_KEYWORD, Call, Signature, signatures
 
 if TYPE_CHECKING:
@@ -41,7 +41,8 @@ class Handoff(NamedTuple):
 class Reach(NamedTuple):
     """Everywhere that one callback's dict goes."""
 
-    usages: list[Usage]
+    usages: dict[Usage, Usage | None]
+    """Each with the one that hands it the dict."""
     added: set[str]
     """The keys that the plugin's own calls put in on the way."""
 
@@ -163,27 +164,39 @@ def keyword_reach(analysis: Analysis, value: Value | None, call: Call) -> Reach:
 
 
 def _reach(analysis: Analysis, value: Value | None, call: Call, arrival: Handoff) -> Reach:
-    found: dict[Usage, None] = {}
+    # One dispatcher that is bound to each tool's name in turn is followed once: a constant leads nowhere.
+    first = tuple(
+        each._replace(positional=tuple(UNKNOWN if isinstance(given, Const) else given for given in each.positional))
+        for each in signatures(analysis, value)
+    )
+    key = (_reach, first, call, arrival)
+    if key not in analysis.memo:
+        analysis.memo[key] = _trace(analysis, [(Frame(signature, call), arrival, 0, None) for signature in first])
+    return analysis.memo[key]
+
+
+def _trace(analysis: Analysis, pending: list[tuple[Frame, Handoff, int, Usage | None]]) -> Reach:
+    found: dict[Usage, Usage | None] = {}
     added: set[str] = set()
     seen: set[tuple[Signature, str]] = set()
-    pending = [(Frame(signature, call), arrival, 0) for signature in signatures(analysis, value)]
     while pending:
-        frame, arrival, depth = pending.pop()
+        frame, arrival, depth, giver = pending.pop()
         body, (name, index) = body_of(frame.signature.function), _receiver(frame, arrival)
         if body is None or name is None or depth > MAX_DEPTH or (frame.signature, name) in seen:
             continue
         seen.add((frame.signature, name))
         used = usage(body, name)
         if index is None:
-            found[used] = None
+            found.setdefault(used, giver)
+            giver = used
         if used.added or arrival.star == "**":
             added.update(used.added, dict(frame.signature.keywords))
         for handoff in used.handoffs:
             if (handoff.star == "*") == (index is not None):
-                onward = handoff._replace(position=handoff.position + (index or 0))
+                onward = handoff._replace(position=handoff.position + index) if index else handoff
                 callees = signatures(analysis, frame.resolve(analysis, handoff.callee))
-                pending += [(Frame(signature), onward, depth + 1) for signature in callees]
-    return Reach(list(found), added)
+                pending += [(Frame(signature), onward, depth + 1, giver) for signature in callees]
+    return Reach(found, added)
 
 
 def _receiver(frame: Frame, arrival: Handoff) -> tuple[str | None, int | None]:

@@ -28,8 +28,11 @@ def unmet_reads(
                 readers.setdefault(used, []).append(offer)
     for used, sharing in readers.items():
         unmet = list(used.keys)
-        for _, reach, offered in sharing:
-            unmet = [key for key in unmet if offered is not None and key not in offered and not reach.supplies(key)]
+        for _, _, offered in sharing:
+            unmet = [key for key in unmet if offered is not None and key not in offered]
+            if not unmet:
+                break
+        unmet = [key for key in unmet if not any(reach.supplies(key) for _, reach, _ in sharing)]
         for key in unmet:
             reads = [] if key.startswith("_") else used.reads(key)
             dead = reads and all(read.alternatives.issubset(unmet) for read in reads)
@@ -40,6 +43,10 @@ def unmet_reads(
 def _given_elsewhere(analysis: Analysis, used: Usage, key: str, reaches: list[Reach]) -> bool:
     """A helper that other code calls may get any dict. A callback's own callers are taken at their word."""
     known = {each.body for reach in reaches for each in reach.usages}
-    calls = outside_calls(analysis, used.body, known)
-    is_helper = all(reach.usages[0] is not used for reach in reaches)
-    return any(is_helper or may_pass(call, key) for call in calls)
+    step: Usage | None = used
+    while step:
+        giver = reaches[0].usages[step]
+        if any(giver or may_pass(call, key) for call in outside_calls(analysis, step.body, known)):
+            return True
+        step = giver
+    return False

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import libcst as cst
 
 from ..callables import Result, described, type_of
+from ..callables.edits import respell
 from ..findings import Fix, Related, Severity
 from ..manifest.edits import offer
-from ..python.edits import add_kwargs, replace_string
+from ..python.edits import add_kwargs
 from ..python.line import Site
 from ..registrations import Registration
 from ..text import Span
@@ -95,6 +96,5 @@ def accept_keywords(function: Function) -> list[Fix]:
     return offer("Add **kwargs", add_kwargs(function.site) if function.site and function.node else (), safe=True)
 
 
-def correct_string(site: Site | None, guess: str | None, *, safe: bool = False) -> list[Fix]:
-    edit = replace_string(site, guess) if site and guess else None
-    return offer(f"Change to '{guess}'", [edit] if edit else [], safe=safe)
+def correct_string(site: Site | None, written: str, guess: str | None, *, safe: bool = False) -> list[Fix]:
+    return offer(f"Change to '{guess}'", respell(site, written, guess), safe=safe) if guess else []

@@ -65,7 +65,7 @@ class UnknownPayloadKey(Rule):
                 f"so {effect}{did_you_mean(guess)}",
                 severity=Severity.INFO if analysis.target.version > NEWEST else severity,
                 related=registered_here(callback.registration),
-                fixes=partial(correct_string, read.site, None if named else guess),
+                fixes=partial(correct_string, read.site, read.key, None if named else guess),
             )
 
 

@@ -69,7 +69,7 @@ class ArgumentNotInSchema(Rule):
                 f"'{key}' is not in the schema of {tool.label[0].lower()}{tool.label[1:]}, "
                 f"so the model does not send it and {effect}{did_you_mean(guess)}",
                 related=[Related(tool.span("parameters", "properties", key=True), "The schema is here")],
-                fixes=partial(correct_string, read.site, guess),
+                fixes=partial(correct_string, read.site, key, guess),
             )
 
 

@@ -15,7 +15,7 @@ from ...text import Edit
 from ..callbacks import argument_span, correct_string, registered_here
 from ..rule import Example, Rule
 from .tool import Tool, tools
-from .validity import TYPES, Fault, review
+from .validity import TYPES, Fault
 
 _JSON_TYPES = {
     "str": "string",
@@ -65,7 +65,7 @@ class InvalidSchema(Rule):
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         seen = set()
         for tool in tools(analysis):
-            if tool.schema is None or tool.data is ...:
+            if tool.data is ...:
                 continue
             if not isinstance(tool.data, dict):
                 yield self.finding(
@@ -87,14 +87,13 @@ class InvalidSchema(Rule):
 
 
 def _faults(tool: Tool) -> Iterator[tuple[Fault, str]]:
-    assert tool.schema
     refused = "Strict providers refuse the whole request"
     description, parameters = tool.data.get("description"), tool.parameters
     if isinstance(description, list | dict | int | float):
         yield Fault(("description",), "it is not a string", description), refused
     if parameters and isinstance(parameters, list | str | int | float):
         yield Fault(("parameters",), "it is not a dict", parameters), "The model sees no parameters"
-    for fault in review(tool.schema).invalid:
+    for fault in tool.review.invalid:
         if isinstance(fault.data, NotJson):
             yield fault, "No request that offers the tool can be sent"
         elif fault.route != ("parameters", "type") and not (len(fault.route) == 2 and tool.is_flat):
@@ -112,4 +111,4 @@ def _correct_type(tool: Tool, fault: Fault) -> list[Fix]:
         return []
     written = fault.data.lower()
     meant = written if written in TYPES else _JSON_TYPES.get(written)
-    return correct_string(site, meant or closest(written, TYPES, 0.75), safe=bool(meant))
+    return correct_string(site, fault.data, meant or closest(written, TYPES, 0.75), safe=bool(meant))

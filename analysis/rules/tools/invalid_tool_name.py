@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from ...analysis import Analysis
+from ...callables.edits import respell
 from ...findings import Finding, Fix, Severity
 from ...manifest import DECLARING_KEYS
 from ...manifest.edits import offer, set_value
-from ...python.edits import replace_string
-from ...values import text_of
 from ..rule import Example, Rule
 from .tool import Tool, tools
 
@@ -68,16 +67,15 @@ def _rename(analysis: Analysis, tool: Tool, old: str) -> list[Fix]:
     taken = {other.registration.name for other in tools(analysis)}
     if _fault(new) or new in taken or new in analysis.contract.builtin_names(analysis.target.version).tools:
         return []
-    edit = replace_string(site, new)
-    if edit is None or site.span.text.strip("\"'") != old:
+    edits = respell(site, old, new)
+    if not edits:
         return []
-    edits = [edit]
     schema = tool.mapping()
-    repeated = schema and schema.get("name")
-    if repeated and repeated.site and repeated.site != site and text_of(repeated) == old:
-        edits += filter(None, [replace_string(repeated.site, new)])
+    if (repeated := schema and schema.get("name")) and repeated.site != site:
+        edits += respell(repeated.site, old, new)
     manifest, key = analysis.manifest, DECLARING_KEYS["tool"]
     declared = manifest.data.get(key) if manifest else None
     if manifest and isinstance(declared, list) and old in declared:
-        edits += set_value(manifest, (key, declared.index(old)), new)
+        declaration = set_value(manifest, (key, declared.index(old)), new)
+        edits = [*edits, *declaration] if declaration else []
     return offer(f"Rename to '{new}'", edits)

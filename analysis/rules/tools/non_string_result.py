@@ -19,7 +19,7 @@ from ..rule import Example, Rule
 from .tool import Tool, tools
 
 _MULTIMODAL = re.compile(r"\b_multimodal\b")
-_JSON = re.compile(r"^(?:import|from)\b.*\bjson\b|^(?:def |class )?json\b", re.DOTALL)
+_JSON = re.compile(r"^(?:from \S+ )?import\b.*\bjson\b|^(?:def|class) json\b|^json\s*[:=]", re.DOTALL)
 _SERIALISABLE = ("dict", "list", "tuple", "int", "float", "bool")
 
 
@@ -96,7 +96,8 @@ def _is_refused(analysis: Analysis, result: Result) -> bool:
 
 
 def _runs_off_the_end(result: Result) -> bool:
-    return result.type == "NoneType" and result.value.site is None and result.trail[-1].line.keyword == "def"
+    line, node = result.trail[-1]
+    return result.type == "NoneType" and line.keyword == "def" and node is getattr(line.node, "name", None)
 
 
 def _fault(result: Result) -> str:
@@ -114,14 +115,25 @@ def _serialise(tool: Tool, site: Site) -> list[Fix]:
         result.type not in _SERIALISABLE or len(result.coroutines) > 1 for result in through
     ):
         return []
-    # A coroutine that is passed on has to be awaited first, and `json` has to be the module.
-    if any(result.coroutines and not _holds(result, site) for result in through):
+    if any(result.coroutines and not _holds(result, site) for result in through) or _hides_json(site):
         return []
-    bound = [line for line in source.search(_JSON) if "json" in line.words and line.parent is None]
-    if any(line.keyword != "import" and not line.text.startswith("from json ") for line in bound):
-        return []
-    imports = [] if any(re.fullmatch(r"import json\s*", line.text) for line in bound) else add_import(source, "json")
+    imported = any(line.text.strip() == "import json" and line.parent is None for line in source.search(_JSON))
+    imports = [] if imported else add_import(source, "json")
     return offer("Wrap in json.dumps()", [*imports, *surround(site, "json.dumps(", ")")])
+
+
+def _hides_json(site: Site) -> bool:
+    """Whether `json` may not be the module there: it names something else, or the function imports it further on."""
+    source = site.line.source
+    functions = [line for line in (site.line, *site.line.ancestors()) if line.keyword == "def"]
+    if any("json" in line.words for line in functions):
+        return True
+    for line in source.search(_JSON):
+        if line.keyword not in ("import", "from") and line.parent in (None, *functions):
+            return True
+        if any(outer in functions for outer in line.ancestors()) and source.index(line) > source.index(site.line):
+            return True
+    return False
 
 
 def _holds(result: Result, site: Site) -> bool:

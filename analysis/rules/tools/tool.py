@@ -7,11 +7,12 @@ from typing import Any
 
 from ...analysis import Analysis, per_analysis
 from ...callables import Call, Frame, Mismatch, Reach, Result, argument_reach, frames, results
-from ...callables.schemas import plain, site_at
+from ...callables.literals import UNKNOWN
+from ...callables.schemas import site_at
 from ...registrations import Registration
 from ...text import Span
 from ...values import Const, Mapping, Value
-from .validity import KEYWORDS, TYPES
+from .validity import KEYWORDS, TYPES, review
 
 
 class Tool:
@@ -21,7 +22,8 @@ class Tool:
         self.handler = registration.value("handler")
         self.call = call
         self.schema = _offered(registration)
-        self.data: Any = plain(self.schema) if self.schema else ...
+        self.review = review(self.schema or UNKNOWN)
+        self.data = self.review.data
         """The schema as plain data."""
         self._analysis = analysis
 
@@ -61,7 +63,7 @@ class Tool:
     def parameters(self) -> Any:
         return self.data.get("parameters") if isinstance(self.data, dict) else None
 
-    @property
+    @cached_property
     def is_flat(self) -> bool:
         """Whether the arguments are listed right under `parameters`."""
         parameters = self.parameters

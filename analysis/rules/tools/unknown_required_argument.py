@@ -10,7 +10,6 @@ from ...spelling import closest, did_you_mean
 from ..callbacks import correct_string, registered_here
 from ..rule import Example, Rule
 from .tool import tools
-from .validity import review
 
 
 class UnknownRequiredArgument(Rule):
@@ -56,7 +55,7 @@ class UnknownRequiredArgument(Rule):
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         seen = set()
         for tool in tools(analysis):
-            for route, name, properties in review(tool.schema).unknown_required if tool.schema else ():
+            for route, name, properties in tool.review.unknown_required:
                 site = tool.schema and site_at(tool.schema, route)
                 if (site, name) in seen:
                     continue
@@ -70,5 +69,5 @@ class UnknownRequiredArgument(Rule):
                     f"'{name}' is required but is not a property, so Hermes drops it and the model need not send it"
                     + did_you_mean(guess),
                     related=registered_here(tool.registration),
-                    fixes=partial(correct_string, site, guess),
+                    fixes=partial(correct_string, site, name, guess),
                 )

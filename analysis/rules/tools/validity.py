@@ -44,6 +44,8 @@ class Fault(NamedTuple):
 
 
 class Review(NamedTuple):
+    data: Any
+    """The whole schema as plain data."""
     invalid: list[Fault]
     unknown_required: list[Fault]
     """Each name in `required` that is no property. Its data is the properties."""
@@ -52,7 +54,8 @@ class Review(NamedTuple):
 @per_display
 def review(schema: Value) -> Review:
     """Routes start at the tool's schema."""
-    found, data = Review([], []), plain(schema)
+    data = plain(schema)
+    found = Review(data, [], [])
     found.invalid.extend(_unserialisable(data, ()))
     if isinstance(data, dict) and isinstance(data.get("parameters"), dict):
         _schema(data["parameters"], ("parameters",), found)

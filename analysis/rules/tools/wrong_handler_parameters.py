@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from ...analysis import Analysis
-from ...callables import Mismatch, Problem, quoted
+from ...callables import Mismatch, Problem, Signature, body_of, quoted
 from ...callables.edits import default_to_none
 from ...findings import Finding, Fix, Severity
 from ...manifest.edits import offer
+from ...python.edits import add_first_parameter
 from ..callbacks import function_span, parameter_span, registered_here, role
 from ..rule import Example, Rule
 from .tool import Tool, tools
@@ -19,8 +20,8 @@ class WrongHandlerParameters(Rule):
     The model's arguments arrive as one dict in the first parameter, never as keywords. The only keywords are
     `task_id`, `session_id` and `user_task`. Any other required parameter makes every call end in a TypeError.
 
-    Where the handler never uses the parameter, a fix gives it a default. It is unsafe, because removing the parameter
-    may be what you want.
+    A function with no positional parameter gets `args`, and one that never uses the parameter gets a default for it.
+    Both fixes are unsafe, because the function may have other callers.
     """
 
     name = "wrong-handler-parameters"
@@ -77,6 +78,14 @@ def _fault(tool: Tool, mismatch: Mismatch) -> str:
 
 def _fixes(tool: Tool, mismatch: Mismatch) -> list[Fix]:
     function, problem, names = mismatch
+    body = body_of(function)
+    if problem is Problem.SURPLUS and body and body.block and not body.mentions("args"):
+        unbound = not any(frame.signature.positional for frame in tool.frames)
+        if unbound and "args" not in body.parameters and not Signature(function).slots:
+            return offer(
+                "Add a parameter for the model's arguments",
+                [add_first_parameter(body.header, "args, " if function.parameters else "args")],
+            )
     if problem is not Problem.MISSING or any(name in tool.properties for name in names):
         return []
     return offer(f"Make {quoted(names)} optional", default_to_none(function, names))

@@ -57,6 +57,11 @@ FAULTY = {
                 return ""
         run = Api()
     """,
+    "only keywords": """
+        def run(**kwargs):
+        #   ^^^ wrong-handler-parameters: no positional parameter
+            return ""
+    """,
     "a partial": """
         def call(client, args, *, token, **kwargs):
         #                         ^^^^^ wrong-handler-parameters
@@ -135,6 +140,15 @@ FAULTY = {
             result = {}
             result["text"] = args.get("text")
             result.update(more=1)
+            return result
+            #      ^^^^^^ non-string-result
+    """,
+    "a variable that is a dict in one branch only": """
+        def run(args, **kwargs):
+            if args:
+                result = json.dumps(args)
+                return result
+            result = {"error": "empty"}
             return result
             #      ^^^^^^ non-string-result
     """,
@@ -350,6 +364,16 @@ CORRECT = {
             args.setdefault("limit", 1)
             return f"{args['user']}{args['limit']}{args.get('_debug')}"
     """,
+    "a helper that other code gives another dict": """
+        def title(item):
+            return item.get("title", "")
+        def describe(item):
+            return title(item)
+        def run(args, **kwargs):
+            return describe(args)
+        def command(text):
+            return describe(json.loads(text))
+    """,
     "a dict that is replaced": """
         def run(args, **kwargs):
             args = json.loads(args["text"])
@@ -408,3 +432,16 @@ def test_one_call_for_both_kinds_of_handler_derives_the_flag():
     before = plugin(code).replace("quick)]:\n", "quick)]:\n#" + " " * 26 + "^^^^^^ async-handler-not-flagged\n")
     after = plugin(code).replace("SCHEMA, handler", "SCHEMA, handler, is_async=inspect.iscoroutinefunction(handler)")
     check_fix(before, after, safe=False, only=RULES)
+
+
+def test_json_is_not_used_before_the_function_imports_it():
+    code = """
+        def run(args, **kwargs):
+            if not args:
+                return []
+                #      ^^ non-string-result
+            import json
+            return json.dumps(args)
+    """
+    (finding,) = check(plugin(code), only=RULES)
+    assert not finding.fixes

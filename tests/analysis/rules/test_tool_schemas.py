@@ -9,7 +9,7 @@ from jsonschema import Draft202012Validator
 from hermes_plugin_lsp.analysis.rules import tools
 from hermes_plugin_lsp.analysis.rules.tools.validity import KEYWORDS, review
 from hermes_plugin_lsp.analysis.values import from_plain
-from support.plugins import assert_fixes_sound, check, check_fix, written
+from support.plugins import assert_fixes_sound, check, check_fix, report, written
 
 RULES = {rule.name for rule in tools.RULES}
 
@@ -182,3 +182,14 @@ def test_an_ordinary_schema_needs_no_jsonschema():
         print("jsonschema" in sys.modules)
     """
     assert subprocess.check_output([sys.executable, "-c", dedent(program)], text=True).strip() == "False"
+
+
+def test_a_schema_from_a_file_is_judged_and_the_code_is_left_alone():
+    code = """
+        import json, pathlib
+        SCHEMA = json.loads((pathlib.Path(__file__).parent / "schema.json").read_text())
+    """
+    schema = '--- schema.json\n{"description": "Do it.", "parameters": {"properties": {"a": {"type": "str"}}}}'
+    with written(plugin(code) + schema) as (root, _):
+        (finding,) = (found for found in report(root).findings if found.rule in RULES)
+        assert (finding.rule, finding.fixes) == ("invalid-schema", ())
