@@ -14,7 +14,7 @@ from ...analysis.discovery import find_plugins
 from ...analysis.files import Files
 from ...analysis.folders import is_foreign, manifest_name
 from ...analysis.plugin import Loader, Plugin
-from ...analysis.projects import MEMORY_GROUP, EntryPoint, Project
+from ...analysis.projects import MEMORY_GROUP, PLUGIN_GROUP, EntryPoint, Project
 from ...analysis.text import Document
 from ..installation import Installation
 from .home import Home
@@ -83,7 +83,7 @@ def installed(home: Home, installation: Installation | None) -> Iterator[Candida
 @lru_cache(maxsize=8)
 def _entry_points(site: Path, changed: int) -> list[EntryPoint]:
     """Installing or removing a package changes its site folder."""
-    return [point for point in Project(site, Files()).entry_points if point.loads_plugin]
+    return [point for point in Project(site, Files()).entry_points if point.group in (PLUGIN_GROUP, MEMORY_GROUP)]
 
 
 def _top_level(folder: Path, source: str, files: Files) -> Iterator[Candidate]:

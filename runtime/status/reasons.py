@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ...analysis.analysis import Analysis
 from ...analysis.contract import Availability, Contract, Target, read_clauses
 from ...analysis.plugin import Plugin
-from ...analysis.values import text_of
+from ...analysis.registrations import DECLARED_KINDS
 from ..installation import Installation
 from .candidates import Candidate, Route
 from .home import Home, is_on
@@ -111,16 +111,15 @@ class Reasons:
         if found.source == "bundled":
             return self._platform_off(plugin.root.name) if plugin.kind == "platform" else None
         analysis = self._analysis(plugin)
-        if analysis.registered("tool", "hook", "middleware"):
+        if not all(each.served for each in analysis.registered(*DECLARED_KINDS)):
             return None
         for platform in analysis.registered("platform"):
             # Without `is_connected`, the gateway starts a platform that nobody has turned off.
             if platform.name and ("is_connected" in platform.arguments or self._switch(platform.name) is not None):
                 return self._platform_off(platform.name)
-        for registration in analysis.registered("context_engine"):
-            engine = registration.value("engine")
-            if name := engine and text_of(analysis.evaluator.attribute(engine, "name")):
-                return self._unselected(Route.CONTEXT_ENGINE, name)
+        for engine in analysis.registered("context_engine"):
+            if engine.name:
+                return self._unselected(Route.CONTEXT_ENGINE, engine.name)
         return None
 
     def _switch(self, platform: str) -> object:
@@ -164,14 +163,14 @@ class Reasons:
         for other in later:
             if other.route is Route.MODEL_PROVIDER and other.source != "bundled":
                 names = self._profiles(found)
-                if names and None not in names and names <= self._profiles(other):
+                if names and names <= self._profiles(other):
                     return _shadowed(other, "profile name")
         return None
 
-    def _profiles(self, found: Candidate) -> set[str | None]:
-        return (
-            {each.name for each in self._analysis(found.plugin).registered("model_provider")} if found.plugin else set()
-        )
+    def _profiles(self, found: Candidate) -> set[str]:
+        """By convention a profile has its folder's name, which stands in for one that cannot be read."""
+        profiles = self._analysis(found.plugin).registered("model_provider") if found.plugin else []
+        return {profile.name or found.folder_name for profile in profiles}
 
     def _analysis(self, plugin: Plugin) -> Analysis:
         if plugin.root not in self.analyses:

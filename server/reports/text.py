@@ -56,7 +56,7 @@ def _run(plugin: PluginResult, run: Run, style: Style) -> Iterator[str]:
     yield f"  manifest: {plain(plugin.name + ' ' + (plugin.version or '(no version)'))} ({plugin.kind})"
     yield f"  host: {plain(run.host)}"
     yield f"  isolation: {plain(run.isolation)}"
-    yield f"  outcome: {style('good' if run.outcome == 'loaded' else 'bad', run.outcome)}"
+    yield f"  outcome: {style('good' if run.outcome == 'passed' else 'bad', run.outcome)}"
     yield f"  registrations: {run.tools} tool(s), {run.hooks} hook(s)"
     for line in (run.answer or "").splitlines():
         yield f"  {style('frame', '|')} {plain(line)}"

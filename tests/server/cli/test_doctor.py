@@ -1,0 +1,62 @@
+import pytest
+
+from support.programs import hermes_python
+from support.walkthrough import HELLO_WORLD, MORNING_CHECK, write_plugin
+
+
+@pytest.mark.parametrize("name", ["morning-check", "folder", "daily/folder"])
+def test_an_installed_plugin_is_found_by_its_id(command, tmp_path_factory, name):
+    home = tmp_path_factory.mktemp("hermes-home")
+    root = write_plugin(home / "plugins/daily/folder", MORNING_CHECK)
+    (plugin,) = command.plugins("doctor", name, env={"HERMES_HOME": str(home)}, code=0)
+    assert (plugin["path"], plugin["run"]["tools"]) == (str(root), 1)
+
+
+def test_a_bundled_plugin_is_loaded_by_real_hermes(command):
+    (plugin,) = command.plugins("doctor", "spotify", "--hermes", hermes_python(), code=0)
+    assert plugin["target"] == {"version": "0.19.0", "origin": "installed"}
+    assert (plugin["run"]["host"], plugin["run"]["tools"]) == ("Hermes 0.19.0", 7)
+
+
+def test_ci_also_fails_on_what_hermes_calls_an_error(command, hello):
+    (hello / "__init__.py").write_text(HELLO_WORLD["__init__.py"].replace("tool_name, **kwargs", "tool_name"))
+    command("doctor", code=0)
+    command("doctor", "--ci", code=1)
+
+
+def test_call_shows_what_the_model_would_receive(command, hello):
+    assert "Hello, Ada!" in command("doctor", "--call", "hello_world", '{"name": "Ada"}', code=0).stdout
+    assert "'name'" in command("doctor", "--call", "hello_world", "{}", code=1).stdout
+
+
+def test_fire_says_what_hermes_would_do(command):
+    code = (
+        "def register(ctx):\n    ctx.register_hook('pre_tool_call', lambda **_: dict(action='block', message='Nay'))\n"
+    )
+    write_plugin(command.folder, {**HELLO_WORLD, "__init__.py": code})
+    (plugin,) = command.plugins("doctor", "--fire", "pre_tool_call", code=0)
+    assert "block" in plugin["run"]["answer"]
+    assert "Nay" in plugin["run"]["answer"]
+
+
+def test_a_call_needs_one_plugin(command, hello, clean):
+    assert "2 were found" in command("doctor", "--call", "hello_world", "{}", code=2).stderr
+
+
+def test_an_inconclusive_run_is_no_pass_and_no_failure(command, clean):
+    (clean / "tools.py").write_text("import os\nKEY = os.environ['MORNING_KEY']\n" + MORNING_CHECK["tools.py"])
+    (plugin,) = command.plugins("doctor", code=2)
+    assert plugin["run"]["outcome"] == "inconclusive"
+    assert {finding["severity"] for finding in plugin["findings"]} == {"info"}
+
+
+def test_official_says_when_there_is_no_such_doctor(command, clean):
+    assert "Hermes" in command.plugins("doctor", "--official", code=2)[0]["problem"]
+
+
+def test_a_tree_is_loaded_plugin_by_plugin(command):
+    for number in range(8):
+        write_plugin(command.folder / f"p{number}", MORNING_CHECK)
+    (command.folder / "p3/tools.py").write_text("import os\nos.abort()\n" + MORNING_CHECK["tools.py"])
+    outcomes = [plugin["run"]["outcome"] for plugin in command.plugins("doctor", code=1)]
+    assert outcomes == ["passed"] * 3 + ["failed"] + ["passed"] * 4
