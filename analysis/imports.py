@@ -20,6 +20,9 @@ _FROM = re.compile(r"from\s*(\.*)([\w.]*)[\s\\]*\bimport\b")
 _ALIAS = re.compile(r"#[^\r\n]*|(;)|([\w.]+|\*)(?:\s+as\s+(\w+))?")
 _IMPORT_FAILURE = re.compile(r"ImportError|ModuleNotFoundError|\b(?:Base)?Exception\b|^except\s*:")
 _OPEN_NAMESPACE = re.compile(r"def __getattr__\(\s*(?!self)|import \*|globals\(\)|sys\.modules\[|__path__")
+_BINDS_NEXT = re.compile(r"\b(?:def|class|as|type)\s+$|\b(?:import|global|for)\s[\w\s,.()]*$")
+_TARGETS = re.compile(r"(?:^|[;:=(])[\s\w,()\[\]*]*$")
+_ENDS_TARGET = re.compile(r"[ \t]*(?:[:,)\]#\r\n]|=(?!=)|\Z)")
 
 
 class Alias(NamedTuple):
@@ -203,9 +206,8 @@ class Names:
         before = text[max(text.rfind("\n", 0, use.start()) + 1, use.start() - 500) : use.start()].lstrip("\ufeff")
         if before[-1:].isalnum() or before.endswith(("_", ".")):
             return False
-        if re.fullmatch(r"[\s\w,(]*", before) and re.match(r"[ \t]*(?:[:=,)#\r\n]|\Z)", text[use.end() :][:80]):
-            return True
-        return bool(re.search(r"\b(?:def|class|as|type)\s+$|\bimport\b|^[\w\s=]*=\s*$", before))
+        after = text[use.end() : use.end() + 500]
+        return bool(_BINDS_NEXT.search(before) or (_TARGETS.search(before) and _ENDS_TARGET.match(after)))
 
 
 def defined_names(source: Source) -> set[str | None]:
@@ -235,7 +237,6 @@ class Graph:
         self.unresolved: list[Import] = []
         """The relative imports that lead nowhere."""
         self._inside = os.path.join(plugin.repository, "")
-        self._above = _parent(plugin.root)
         self.by_path: dict[Path, Source | None] = {}
         for source in [plugin.entry, *analysis.evaluation.loaded]:
             if source:
@@ -257,11 +258,6 @@ class Graph:
     def is_own(self, found: Import) -> bool:
         return any(target.statement is found for target in self.targets[found.line.source])
 
-    def _own_folders(self, source: Source) -> list[Path]:
-        """Where an author may expect a bare name to be found."""
-        folder, root = _parent(source.path), self.plugin.root
-        return [root] if folder == root else [folder, root]
-
     def _reach(self, path: Path) -> None:
         if path not in self.by_path:
             text = str(path)
@@ -271,57 +267,54 @@ class Graph:
                 self.sources.append(source)
 
     def _follow(self, source: Source) -> None:
-        files, statements = self.plugin.files, _statements(source)
-        starts = [(found, base_folder(found)) for found in statements.relative]
-        for folder in dict.fromkeys([*self._own_folders(source), *self.plugin.import_roots]):
-            listing = files.listing(folder)
-            tops = [top for top in statements.absolute if f"{top}.py" in listing or listing.get(top)]
-            starts += [(found, folder) for top in tops for found in statements.absolute[top]]
-        # The plugin's own folder, taken for a package. Many are named after the library that they wrap.
-        if (name := self.plugin.root.name) in statements.absolute and self._above not in self.plugin.import_roots:
-            starts += [(found, self._above) for found in statements.absolute[name] if len(found.parts) > 1]
+        files = self.plugin.files
         targets = self.targets[source] = []
-        for found, folder in starts:
-            parts = found.parts
-            paths = trail(folder, parts, files)
+        for found, folder in self._starts(source):
+            paths = trail(folder, parts := found.parts, files)
             if len(paths) < len(parts):
-                if found.level:
-                    self.unresolved.append(found)
+                self.unresolved += [found] if found.level else []
                 continue
             if not paths or paths[-1].name == "__init__.py" or not paths[-1].suffix:
-                paths += [
-                    last for name in found.names for last in trail(folder, (*parts, name.name), files)[len(parts) :]
-                ]
+                for alias in found.names:
+                    paths += trail(folder, (*parts, alias.name), files)[len(parts) :]
             if found.level or self._is_meant(found, folder, paths):
                 targets.append(Target(found, folder, paths))
                 for path in paths:
                     self._reach(path)
 
+    def _starts(self, source: Source) -> Iterator[tuple[Import, Path]]:
+        """Each import with a folder in which it is found, or in which its author may expect it to be."""
+        plugin, statements = self.plugin, _statements(source)
+        yield from ((found, base_folder(found)) for found in statements.relative)
+        for folder in dict.fromkeys([*plugin.import_roots, _parent(source.path), plugin.root]):
+            listing = plugin.files.listing(folder)
+            for top, imports in statements.absolute.items():
+                if f"{top}.py" in listing or listing.get(top):
+                    yield from ((found, folder) for found in imports)
+        # The plugin's own folder, taken for a package. Many are named after the library that they wrap.
+        above, listing = _parent(plugin.root), plugin.files.listing(plugin.root)
+        for found in () if above in plugin.import_roots else statements.absolute.get(plugin.root.name, ()):
+            if len(found.parts) > 1 or any(f"{alias.name}.py" in listing for alias in found.names):
+                yield found, above
+
     def _is_meant(self, found: Import, folder: Path, paths: list[Path]) -> bool:
         """Whether an absolute import is after the plugin's own module, and not another of the same name."""
-        module = paths[len(found.parts) - 1]
-        names = (
-            self.plugin.files.parsed(module, Names) if module.suffix and str(module).startswith(self._inside) else None
-        )
-        if module == found.line.source.path:
+        files, depth = self.plugin.files, len(found.parts)
+        module = paths[depth - 1]
+        if not str(module).startswith(self._inside):
             return False
-        if found.names:
-            submodules = {
-                path.parent.name if path.name == "__init__.py" else path.stem for path in paths[len(found.parts) :]
-            }
-            wanted = [alias.name for alias in found.names if alias.name not in submodules and alias.name != "*"]
-        else:
-            wanted = _attributes_used(found)
-        if names is None:
-            return bool(found.names) and not wanted and len(paths) > len(found.parts)
+        submodules = {path.parent.name if path.name == "__init__.py" else path.stem for path in paths[depth:]}
+        wanted = {alias.name for alias in found.names} - submodules - {"*"} if found.names else _attributes_used(found)
+        if not module.suffix or module == found.line.source.path:
+            return bool(submodules) and not wanted
         if folder in self.plugin.import_roots and folder != self.plugin.root:
             return True
         # A module that imports its own name wraps the real one.
-        source = self.plugin.files.source(module)
-        same_name = absolute_imports(source).get(found.top, ()) if source else ()
-        if module.name != "__init__.py" and any(other.module == found.module for other in same_name):
+        source = files.source(module) if module.name != "__init__.py" else None
+        if source and any(other.module == found.module for other in absolute_imports(source).get(found.top, ())):
             return False
-        return all(names.binds(name) for name in wanted)
+        names = files.parsed(module, Names)
+        return names is not None and all(map(names.binds, wanted))
 
 
 def _attributes_used(found: Import) -> list[str]:

@@ -154,15 +154,7 @@ def append_statement(function: Block, code: str) -> list[Edit]:
     header = function.line
     source, document = header.source, header.source.document
     if not function.body:
-        if not header.statements:
-            return []
-        indentation = header.indentation + indent_unit(source)
-        start = header.span_of(header.statements[0]).start
-        inline = Span(document, len(document.text[:start].rstrip(" \t")), header.span.end)
-        old = "" if inline.text.strip() in ("pass", "...") else f"\n{indentation}{inline.text.strip()}"
-        new = replace(inline, f"\n{indented(code, indentation, source)}").text
-        old = old.replace("\n", document.newline, 1)
-        return [Edit(inline, new + old if isinstance(header.statements[-1], cst.Return) else old + new)]
+        return _append_inline(header, code) if header.statements else []
     last = function.body[-1]
     code = indented(code, last.line.indentation, source)
     if last.line.text.strip() in ("pass", "..."):
@@ -170,6 +162,18 @@ def append_statement(function: Block, code: str) -> list[Edit]:
     if last.line.keyword in ("return", "raise"):
         return [insert(document, _top_of(last), f"{code}\n")]
     return [insert(document, document.line_end(last.span.end), f"\n{code}")]
+
+
+def _append_inline(header: Line, code: str) -> list[Edit]:
+    """A body on its header's line moves to lines of its own."""
+    source, document = header.source, header.source.document
+    indentation = header.indentation + indent_unit(source)
+    spans = [header.span_of(statement) for statement in header.statements]
+    lines = [indentation + span.text for span in spans if span.text not in ("pass", "...")]
+    leaves = isinstance(header.statements[-1], cst.Return | cst.Raise)
+    lines.insert(len(lines) - leaves, indented(code, indentation, source))
+    colon = len(document.text[: spans[0].start].rstrip(" \t"))
+    return [replace(Span(document, colon, header.span.end), "".join(f"\n{line}" for line in lines))]
 
 
 def set_keyword(call: Site, name: str, value: str) -> list[Edit]:
@@ -206,9 +210,8 @@ def add_kwargs(function: Site, name: str = "kwargs") -> list[Edit]:
             return [insert(document, line.span_of(node).start + len("lambda"), f" **{name}")]
         return [add_first_parameter(line, f"**{name}")]
     last = written[-1]
-    end = with_parentheses(
-        Site(line, last.default or (last.annotation and last.annotation.annotation) or last.name)
-    ).end
+    ending = last.default or (last.annotation.annotation if last.annotation else last.name)
+    end = with_parentheses(Site(line, ending)).end
     if parameters.posonly_params and last is parameters.posonly_params[-1]:
         end = _skip(document, _skip(document, end) + 1) + 1
     return _append_item(line, last, f"**{name}", end)

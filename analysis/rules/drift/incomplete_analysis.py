@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...analysis import Analysis
 from ...findings import Finding, Severity
+from ..imports.unresolved_import import unresolved_imports
 from ..rule import Example, Rule
 
 
@@ -35,7 +36,8 @@ class IncompleteAnalysis(Rule):
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         evaluation = analysis.evaluation
-        if evaluation.gaps and not evaluation.broken:
+        # A file that does not parse or an import that fails has a finding of its own, and explains the gap.
+        if evaluation.gaps and not evaluation.broken and not unresolved_imports(analysis):
             gap = evaluation.gaps[0]
             yield self.finding(
                 gap.site.span,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import keyword
 import re
 from collections.abc import Callable, Iterator
@@ -9,6 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...analysis import Analysis
+from ...callables import Call, Signature
 from ...findings import Fix
 from ...imports import imports_of, relative_name
 from ...python import edits
@@ -16,7 +18,7 @@ from ...python.block import Block
 from ...python.line import Site
 from ...python.source import Source
 from ...text import Edit
-from ...values import Function, Mapping, Module, Passing, Value, text_of
+from ...values import Function, Mapping, Module, Value, text_of
 
 _TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _ASSIGNED = re.compile(r"([^\W\d]\w*)\s*(?::[^=]+)?=(?!=)")
@@ -49,16 +51,14 @@ def register_tool(analysis: Analysis, name: str) -> Addition | None:
     register = analysis.evaluation.register
     if not _TOOL_NAME.fullmatch(name) or name in analysis.contract.builtin_names(analysis.target.version).tools:
         return None
-    if not (isinstance(register, Function) and register.block and _takes_one_argument(register)):
+    if not (isinstance(register, Function) and register.block and _takes_ctx(register)):
         return None
     return _Writer(analysis, register, register.block, name).write()
 
 
-def _takes_one_argument(function: Function) -> bool:
-    first, *others = function.parameters or [None]
-    positional = first and first.passing in (Passing.POSITIONAL_ONLY, Passing.POSITIONAL_OR_KEYWORD)
-    variadic = (Passing.VAR_POSITIONAL, Passing.VAR_KEYWORD)
-    return bool(positional) and not any(other.required and other.passing not in variadic for other in others)
+def _takes_ctx(function: Function) -> bool:
+    signature = Signature(function)
+    return bool(signature.slots) and not signature.mismatches(Call(positional=1))
 
 
 class _Writer:
@@ -217,8 +217,6 @@ def _looks_like_handler(header: str) -> bool:
 
 
 def _free_name(choices: tuple[str, ...], *sources: Source) -> str:
-    import builtins
-
     taken = {*keyword.kwlist, *dir(builtins), "json"}
     for source in sources:
         taken.update(word for line in source.lines if choices[0] in line.text for word in line.words)

@@ -12,7 +12,7 @@ from ...registrations import Registration
 from ...spelling import closest, did_you_mean
 from ...text import Span
 from ..rule import Example, Rule
-from .comparison import Comparison, comparisons, registering_call
+from .comparison import NEAR_MISS, Comparison, comparisons, registering_call
 from .renames import redeclare, rename
 
 
@@ -71,8 +71,11 @@ def _unguarded(names: Comparison, name: str) -> Registration | None:
 
 def _guess(names: Comparison, name: str) -> str | None:
     target, known = names.analysis.target, names.known or {}
-    meant = names.near_misses.get(name)
-    return meant if meant in known else closest(name, (one for one in known if target.has(known[one].availability)))
+    if (meant := names.near_misses.get(name)) in known:
+        return meant
+    reworded = name.lower().replace("before", "pre").replace("after", "post")
+    fired = [one for one in known if target.has(known[one].availability)]
+    return reworded if reworded in fired else closest(reworded, fired, NEAR_MISS)
 
 
 def _places(names: Comparison, name: str, registration: Registration | None) -> tuple[Span, list[Related]]:

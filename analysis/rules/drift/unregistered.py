@@ -40,6 +40,8 @@ def _fixes(names: Comparison, name: str) -> Iterator[Fix]:
     from .tool_writer import register_tool
 
     yield from correct_near_miss(names, name)
+    if names.is_unknown(names.near_misses.get(name, name)):
+        return
     removal = edits.offer(f"Remove '{name}' from {DECLARING_KEYS[names.kind]}", redeclare(names, name, None))
     addition = register_tool(names.analysis, name) if names.kind == "tool" else None
     if addition is None:

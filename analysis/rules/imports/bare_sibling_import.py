@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...analysis import Analysis
 from ...findings import Finding, Fix, Related, Severity
-from ...imports import Import, import_graph, imports_of, relative_name
+from ...imports import Import, absolute_imports, import_graph, imports_of, relative_name
 from ...plugin import Plugin
 from ...text import Edit, insert
 from ..rule import Example, Rule
@@ -18,6 +18,7 @@ from .surroundings import (
     hermes_modules,
     lacked_names,
     lacks_module,
+    own_module_as_bundled,
     rewires_imports,
     search_path_edits,
 )
@@ -72,6 +73,14 @@ class BareSiblingImport(Rule):
                     seen.add((found.line, found.start))
                     if _fails(analysis, found, folder):
                         yield self._report(analysis, found, folder)
+            for found in absolute_imports(source).get("plugins", ()):
+                if (module := own_module_as_bundled(analysis, found)) and not _has_alternative(found):
+                    yield self.finding(
+                        found.span,
+                        f"'{found.module}' will be found only if the plugin is copied into Hermes's own source tree",
+                        severity=Severity.WARNING,
+                        fixes=partial(_fixes, found, module, safe=True),
+                    )
 
     def _report(self, analysis: Analysis, found: Import, folder: Path) -> Finding:
         plugin = analysis.plugin
@@ -93,7 +102,7 @@ class BareSiblingImport(Rule):
             f"'{found.module}' {effect}",
             severity=Severity.WARNING if installable or found.catcher else Severity.ERROR,
             related=[Related(line.span, "This does not help") for line, _ in search_path_edits(analysis)],
-            fixes=partial(_fixes, found, folder, safe=not installable),
+            fixes=partial(_fixes, found, folder.joinpath(*found.parts), safe=not installable),
         )
 
 
@@ -108,9 +117,17 @@ def _fails(analysis: Analysis, found: Import, folder: Path) -> bool:
         return bool(lacked_names(found, library, plugin.files))
     if found.top in hermes_modules(analysis) and _is_stand_in(analysis, found):
         return False
-    if found.top not in ALREADY_IMPORTED and any(added in (None, folder) for _, added in search_path_edits(analysis)):
+    if found.top not in ALREADY_IMPORTED and _is_on_search_path(analysis, found, folder):
         return False
     return not _is_dependency(plugin, found.top)
+
+
+def _is_on_search_path(analysis: Analysis, found: Import, folder: Path) -> bool:
+    source = found.line.source
+    edits = (line for line, added in search_path_edits(analysis) if added in (None, folder))
+    if found.function or source is not analysis.plugin.entry:
+        return any(edits)
+    return any(line.source is not source or source.index(line) < source.index(found.line) for line in edits)
 
 
 def _is_installed(plugin: Plugin) -> bool:
@@ -134,14 +151,12 @@ def _has_alternative(found: Import) -> bool:
     headers, function = list(found.headers), found.function
     if function and function.defines in ("main", "_main"):
         return True
-    if any(header.keyword in ("except", "else") or _OUTSIDE_HERMES.search(header.code) for header in headers):
+    if any(header.keyword == "except" or _OUTSIDE_HERMES.search(header.code) for header in headers):
         return True
-    if found.catcher and found.catcher.block.search(_LOADS):
-        return True
-    if found.catcher and any(
-        line.keyword in ("import", "from") for clause in found.catcher.block.clauses for line in clause.lines
-    ):
-        return True
+    if catcher := found.catcher:
+        fallbacks = (line for clause in catcher.block.clauses for line in clause.lines)
+        if catcher.block.search(_LOADS) or any(line.keyword in ("import", "from") for line in fallbacks):
+            return True
     relatives = (other for other in imports_of(found.line.source) if other.level)
     same = (other for other in relatives if found.top in (*other.parts, *(name.name for name in other.names)))
     return found.guarded and any(same)
@@ -162,10 +177,9 @@ def _is_dependency(plugin: Plugin, name: str) -> bool:
     return any(re.split(r"[^\w.-]", text)[0].lower().replace("-", "_") == name.lower() for text in wanted)
 
 
-def _fixes(found: Import, folder: Path, *, safe: bool) -> Iterator[Fix]:
+def _fixes(found: Import, module: Path, *, safe: bool) -> Iterator[Fix]:
     source, line = found.line.source, found.line
-    package = folder.joinpath(*found.parts) if found.names else folder.joinpath(*found.parts[:-1])
-    name = relative_name(source.path, package / "__init__.py")
+    name = relative_name(source.path, (module if found.names else module.parent) / "__init__.py")
     if name is None:
         return
     if found.names:

@@ -13,10 +13,12 @@ from ...text import Edit, Span
 from ..rule import Example, Rule
 
 _MENTION = re.compile(r"\.hermes(?![\w.-])")
-_PATH = re.compile(r"""(["'])(~/|\$HOME/|\{[^{}]*\}/|/)?\.hermes(?:[/\\][^"'\s]*)?\1""")
-_HOME = re.compile(r"""home\(\)|expanduser|["']HOME["']|\bhome\b|\bHOME\b""")
+_PATH = re.compile(r"""(["'])(~/|\$HOME/|\{[^{}]*(?i:home)[^{}]*\}/|/)?\.hermes(?:/[^"'\s]*)?\1""")
+_HOME_BEFORE = re.compile(
+    r"""(?:home\(\)|["']~["']|["']HOME["'][^/]*|\b_?(?:home|HOME)(?:_dir|_DIR)?)[\s)\]]*(?:[/,+]|\.joinpath\()\s*$"""
+)
 _ASKS = re.compile(
-    r"HERMES_HOME[\"']|get_hermes_home|hermes_constants|hermes_home\s+(?:or|else|is)\b|\bif (?:not )?_?hermes_home"
+    r"""HERMES_HOME["']|get_hermes_home|hermes_constants|hermes_home\w*["')]*\s+(?:or|else|is)\b|if \w*hermes_home"""
 )
 _CONSTANT = re.compile(r"[\w.]+\s*(?::[^=]+)?=\s*$")
 _REWRITES = (
@@ -78,8 +80,12 @@ class HardcodedHermesHome(Rule):
 
 def _literal(line: Line) -> re.Match[str] | None:
     for found in () if _ASKS.search(line.text) or line.code.strip() == '""' else _PATH.finditer(line.text):
-        constant = found[2] == "~/" and (_CONSTANT.match(line.text, 0, found.start()) or "Path" in line.words)
-        if "#" not in line.text[: found.start()].rpartition("\n")[2] and (constant or _HOME.search(line.text)):
+        before = line.text[: found.start()]
+        if found[2] == "~/":
+            is_path = _CONSTANT.match(before) or not line.words.isdisjoint(("Path", "expanduser"))
+        else:
+            is_path = found[2] not in (None, "/") or _HOME_BEFORE.search(before[-200:])
+        if is_path and "#" not in before.rpartition("\n")[2]:
             return found
     return None
 

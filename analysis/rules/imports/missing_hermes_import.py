@@ -6,7 +6,14 @@ from ...analysis import Analysis
 from ...findings import Finding, Severity
 from ...imports import absolute_imports, import_graph
 from ..rule import Rule
-from .surroundings import hermes_modules, lacked_names, lacks_module, rewires_imports, search_path_edits
+from .surroundings import (
+    hermes_modules,
+    lacked_names,
+    lacks_module,
+    own_module_as_bundled,
+    rewires_imports,
+    search_path_edits,
+)
 
 
 class MissingHermesImport(Rule):
@@ -35,7 +42,7 @@ class MissingHermesImport(Rule):
                         (found.span_of(alias.start, len(alias.name)), f"'{alias.name}' is not in {found.module} of")
                         for alias in lacked_names(found, code, files)
                     ]
-                if not faults or found.guarded or graph.is_own(found):
+                if not faults or found.guarded or graph.is_own(found) or own_module_as_bundled(analysis, found):
                     continue
                 if rewires_imports(analysis) or any(folder is None for _, folder in search_path_edits(analysis)):
                     continue

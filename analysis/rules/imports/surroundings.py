@@ -47,6 +47,23 @@ def rewires_imports(analysis: Analysis) -> bool:
     return any(_MODULE_TABLE.search(line.code) for source in sources for line in source.search(_MODULE_TABLE))
 
 
+def own_module_as_bundled(analysis: Analysis, found: Import) -> Path | None:
+    """The module, without `.py`, that `plugins.NAME.module` means in a plugin that does not ship with Hermes."""
+    plugin, parts = analysis.plugin, found.parts
+    if plugin.bundled_in or plugin.entry_points or parts[0] != "plugins" or plugin.root.name not in parts[1:3]:
+        return None
+    inner = found._replace(module=".".join(parts[parts.index(plugin.root.name, 1) + 1 :]))
+    paths, code = trail(plugin.root, inner.parts, plugin.files), analysis.contract.code
+    if not paths or len(paths) < len(inner.parts) or paths[-1] == found.line.source.path:
+        return None
+    # A plugin that replaces a bundled one may well build on that one's code.
+    if lacked_names(inner, plugin.root, plugin.files) or (code and not lacks_module(found, code, plugin.files)):
+        return None
+    if rewires_imports(analysis) or search_path_edits(analysis):
+        return None
+    return plugin.root.joinpath(*inner.parts)
+
+
 def lacks_module(found: Import, folder: Path, files: Files) -> bool:
     """Whether the code in a folder certainly has no such module."""
     paths = trail(folder, found.parts, files)

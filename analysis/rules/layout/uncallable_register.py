@@ -46,7 +46,7 @@ class UncallableRegister(Rule):
         if uncallable(analysis, register):
             what = "a module, not a function" if isinstance(register, Module) else "not a function"
             bindings = (found.line for found in imports_of(entry) for name in found.names if name.bound == "register")
-            place = register.site or next(bindings, None)
+            place = next(bindings, None) or register.site
             span = place.span if place else entry.document.line_span(0)
             yield self.finding(span, f"'register' is {what}, so Hermes will fail to load the plugin")
         for signature in signatures(analysis, register):

@@ -1,0 +1,229 @@
+import re
+
+import pytest
+
+from hermes_plugin_lsp.analysis.contract import Contract, Version
+from hermes_plugin_lsp.analysis.text import apply_edits
+from support.plugins import assert_fixes_sound, check, check_fix, report, write
+from support.walkthrough import write_plugin
+
+SIBLINGS = """
+def register(ctx): ...
+--- counting.py
+def count(): ...
+--- tools.py
+def count(): ...
+--- secrets.py
+def load_key(): ...
+--- openai.py
+from openai import OpenAI
+--- lib/__init__.py
+--- lib/words.py
+def count(): ...
+"""
+ON_PATH = "import os, sys\nsys.path.append(os.path.dirname(__file__))\n"
+
+
+def findings(root, text):
+    write(root, text)
+    return [(found.rule, found.severity, found.span.text) for found in report(root).findings]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("import counting", "from . import counting"),
+        ("import counting as c, json", "import json\nfrom . import counting as c"),
+        ("import lib.words as words", "from .lib import words"),
+        ("from lib import words", "from .lib import words"),
+        ("from lib.words import (\n    count,  # it\n)", "from .lib.words import (\n    count,  # it\n)"),
+        ("from tools import *", "from .tools import *"),
+        ("from secrets import load_key", "from .secrets import load_key"),
+        ("from example.counting import count", "from .counting import count"),
+        ("from example import counting", "from . import counting"),
+        ("from plugins.example.counting import count", "from .counting import count"),
+        (
+            "def f(x):\n if x: return\n else:\n  import counting",
+            "def f(x):\n if x: return\n else:\n  from . import counting",
+        ),
+        ("try:\n import counting\nexcept Exception: ...", "try:\n from . import counting\nexcept Exception: ..."),
+        (f"{ON_PATH}from tools import count", f"{ON_PATH}from .tools import count"),
+        (f"import counting\n{ON_PATH}", f"from . import counting\n{ON_PATH}"),
+    ],
+)
+def test_bare_import_becomes_relative(tmp_path, before, after):
+    root = tmp_path / "example"
+    write(root, before + SIBLINGS)
+    [finding] = report(root).findings
+    assert finding.rule == "bare-sibling-import"
+    assert_fixes_sound(root, {finding.rule})
+    assert [*apply_edits(finding.fixes[0].edits).values()] == [f"{after}\ndef register(ctx): ...\n"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "try:\n    from .counting import count\nexcept ImportError:\n    from counting import count",
+        "try:\n    from counting import count\nexcept ImportError:\n    from .counting import count",
+        "if __package__:\n    from . import counting\nelse:\n    import counting",
+        "if __name__ == '__main__':\n    import counting",
+        f"{ON_PATH}import counting",
+        "from tools.registry import tool_error",
+        "from tools import registry",
+        "import secrets\nKEY = secrets.token_hex()",
+        "from openai import OpenAI",
+        "from example import Client",
+        "from counting import something_of_a_library",
+        "'''\nimport counting\nimport fcntl\n'''",
+        "try:\n    from ._version import VERSION\nexcept ImportError:\n    VERSION = None",
+        "from ..other_plugin import helper",
+        "import sys\nif sys.platform != 'win32':\n    import fcntl",
+        "def lock():\n    import fcntl",
+        "import os\nHOME = os.environ.get('HERMES_HOME') or os.path.expanduser('~/.hermes')",
+        "from pathlib import Path\nLOCAL = Path.cwd() / '.hermes'\nprint('Edit ~/.hermes/config.yaml')",
+    ],
+)
+def test_code_that_works(tmp_path, code):
+    assert findings(tmp_path / "example", code + SIBLINGS) == []
+
+
+def test_import_is_followed_into_lazily_loaded_packages_and_no_further():
+    check_fix(
+        """
+        def register(ctx): ...
+        def later():
+            from .lib import words
+        --- lib/words.py
+        from counting import count
+        #    ^^^^^^^^ bare-sibling-import
+        --- counting.py
+        count = len
+        --- script.py
+        import counting
+        """,
+        "--- lib/words.py\nfrom ..counting import count",
+    )
+
+
+def test_name_that_a_sibling_lacks():
+    check_fix(
+        "from .counting import counts\n#                     ^^^^^^ unresolved-import" + SIBLINGS,
+        "from .counting import count as counts\ndef register(ctx): ...",
+    )
+    check("from . import countng\n#             ^^^^^^^ unresolved-import" + SIBLINGS)
+
+
+@pytest.mark.parametrize(
+    "module",
+    [
+        "a, (b, name) = 1, (2, 3)",
+        "[a, name] = 1, 2",
+        "try:\n    from x import (\n        y as name,\n    )\nexcept ImportError: ...",
+        "if True: name = 1",
+        "a = 1; name = 2",
+        "for name in (1,): ...",
+        "with open(__file__) as name: ...",
+        "print(name := 1)",
+        "def f():\n    global name",
+        "from x import *",
+        "globals().update(x)",
+        "def __getattr__(key): ...",
+    ],
+)
+def test_every_way_to_bind_a_name_counts(tmp_path, module):
+    assert findings(tmp_path, f"from .a import name\ndef register(ctx): ...\n--- a.py\n{module}") == []
+
+
+PROJECT = """
+--- plugin.yaml (absent)
+--- pyproject.toml
+[project.entry-points."hermes_agent.plugins"]
+tally = "{}"
+--- src/tally/__init__.py
+from tally.counting import count
+def register(ctx): ...
+class Plugin:
+    register = staticmethod(register)
+--- src/tally/counting.py
+def count(): ...
+--- src/gateway.py
+def register(ctx): ...
+"""
+
+
+@pytest.mark.parametrize(
+    ("target", "rule"),
+    [
+        ("tally", None),
+        ("tally:Plugin", None),
+        ("tally:register", "entry-point-names-function"),
+        ("tally.plugin", "unresolved-entry-point"),
+        ("gateway", "shadowed-hermes-module"),
+    ],
+)
+def test_entry_point_targets(tmp_path, target, rule):
+    loud = [found[0] for found in findings(tmp_path, PROJECT.format(target)) if found[1] != "info"]
+    assert loud == ([rule] if rule else [])
+
+
+def test_function_entry_point_works_on_a_later_hermes():
+    check(
+        PROJECT.format("tally:register") + '--- plugin.yaml\nrequires_hermes: ">=0.22.0"',
+        hermes="0.22.0",
+        only={"entry-point-names-function"},
+    )
+
+
+@pytest.mark.parametrize(
+    ("edit", "sibling", "severity"),
+    [
+        ("sys.path[:0] = [HERE]", "cron/__init__.py", "warning"),
+        ("sys.path.insert(0, HERE)", "tools.py", "info"),
+        ("sys.path.insert(0, HERE)", "cron/jobs.py", None),
+        ("sys.path.append(HERE)", "cli.py", None),
+        ("sys.path.insert(0, HERE + '/vendor')", "cli.py", None),
+        ("sys.path.insert(0, HERE)\nsys.path.remove(HERE)", "cli.py", None),
+    ],
+)
+def test_shadowing_needs_a_real_module_at_the_front(tmp_path, edit, sibling, severity):
+    text = f"import os, sys\nHERE = os.path.dirname(__file__)\n{edit}\ndef register(ctx): ...\n--- {sibling}\nX = 1"
+    assert findings(tmp_path, text) == ([("shadowed-hermes-module", severity, edit)] if severity else [])
+
+
+def test_imports_are_checked_against_the_installed_hermes(tmp_path):
+    files = {"agent/__init__.py": "", "agent/kept.py": "def here(): ...\n", "utils.py": "from x import *\n"}
+    contract = Contract(code=write_plugin(tmp_path, files), code_version=Version(0, 20, 2))
+    text = """
+        from agent import kept
+        from agent.kept import here, moved
+        #                            ^^^^^ missing-hermes-import (error)
+        from utils import anything
+        try:
+            import agent.gone
+        except ImportError:
+            pass
+        def register(ctx): ...
+        def later():
+            import agent.gone
+            #      ^^^^^^^^^^ missing-hermes-import (warning)
+    """
+    check(text, contract=contract)
+    check(re.sub(r" *# +\^.*\n", "", text), contract=contract, hermes="0.19.0")
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "os.path.join(os.path.expanduser('~'), '.hermes', 'x')",
+        "Path('~/.hermes/x').expanduser()",
+        "os.path.expanduser('~/.hermes')",
+        "f'{Path.home()}/.hermes/x'",
+        "os.environ['HOME'] + '/.hermes'",
+        "Path.home().joinpath('.hermes')",
+        "'~/.hermes/x.db'",
+    ],
+)
+def test_spellings_of_the_default_home(tmp_path, path):
+    [(rule, _, _)] = findings(tmp_path, f"import os\nfrom pathlib import Path\nP = {path}\ndef register(ctx): ...")
+    assert rule == "hardcoded-hermes-home"
+    assert_fixes_sound(tmp_path, {rule})
