@@ -10,7 +10,7 @@ from ...findings import Finding, Severity
 from ...spelling import closest, did_you_mean
 from ...values import Const, Container, Function, Sequence, Value
 from ..rule import Example, Rule
-from .uses import Invocation, invocations, outcome, respell, slash_name, strings
+from .uses import Invocation, correct_name, invocations, outcome, slash_name, strings
 
 _TEXTS = frozenset(("name", "toolset", "hook_name", "kind", "key", "id", "event", "tool_name", "label"))
 """The parameters that name something."""
@@ -73,7 +73,7 @@ class InvalidCtxArgument(Rule):
                         site.span,
                         f"'{text}' is refused by {member.name}(), so {outcome(analysis, use)}. "
                         f"Its {parameter} {rule.demand}",
-                        fixes=partial(respell, site, text, _valid_form(text, rule)),
+                        fixes=partial(correct_name, site, text, _valid_form(text, rule)),
                     )
 
     def _without_effect(self, analysis: Analysis, invocation: Invocation) -> Iterator[Finding]:
@@ -92,7 +92,7 @@ class InvalidCtxArgument(Rule):
                 if text not in analysis.contract.capabilities:
                     guess = closest(text, analysis.contract.capabilities)
                     message = f"'{text}' is not a capability, so the answer is always False{did_you_mean(guess)}"
-                    fixes = partial(respell, site, text, guess)
+                    fixes = partial(correct_name, site, text, guess)
                     yield self.finding(site.span, message, severity=Severity.WARNING, fixes=fixes)
 
 

@@ -85,7 +85,7 @@ def _make_path(analysis: Analysis, invocation: Invocation, site: Site) -> Iterat
         if _is_path(analysis.evaluator.evaluate(inner, line, scope)):
             yield Fix("Pass the Path itself", [Edit(span, line.span_of(inner).text)], safe=True)
             return
-    taken = scope.own("Path")
+    taken = analysis.evaluator.lookup(scope, "Path") if "Path" in scope.names else None
     if taken is None or (isinstance(taken, External) and taken.name == "pathlib.Path"):
         name, imports = "Path", add_import(line.source, "pathlib", "Path")
     else:

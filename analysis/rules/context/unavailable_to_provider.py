@@ -7,6 +7,7 @@ from ...analysis import Analysis
 from ...contract import ProviderContext
 from ...findings import Finding, Severity
 from ...manifest.edits import require_hermes
+from ...projects import PLUGIN_GROUP
 from ...registrations import ContextUse
 from ..rule import Example, Rule
 from .uses import reach, reduced_context
@@ -71,7 +72,7 @@ class UnavailableToProvider(Rule):
         if context := reduced_context(analysis):
             for use in analysis.evaluation.uses:
                 known = use.member in analysis.contract.members
-                if known and not use.guarded and not _has_cli_file(analysis, context, use):
+                if known and not use.guarded and not _arrives_anyway(analysis, context, use):
                     yield from self._judge(analysis, context, use)
 
     def _judge(self, analysis: Analysis, context: ProviderContext, use: ContextUse) -> Iterator[Finding]:
@@ -90,8 +91,10 @@ class UnavailableToProvider(Rule):
             yield self.finding(use.site.span, f"{fault} on {gap.where}", severity=gap.severity, fixes=fixes)
 
 
-def _has_cli_file(analysis: Analysis, context: ProviderContext, use: ContextUse) -> bool:
-    """A memory provider's subcommand comes from its `cli.py`, so with that file nothing is lost."""
+def _arrives_anyway(analysis: Analysis, context: ProviderContext, use: ContextUse) -> bool:
+    """Whether a registration that the loader ignores also reaches Hermes by a general entry point or by `cli.py`."""
     plugin = analysis.plugin
+    if use.member in context.ignores and any(point.group == PLUGIN_GROUP for point in plugin.entry_points):
+        return True
     is_subcommand = use.member == "register_cli_command" and context.name == "memory"
     return is_subcommand and plugin.files.is_file(plugin.root / "cli.py")

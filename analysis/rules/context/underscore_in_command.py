@@ -6,7 +6,7 @@ from functools import partial
 from ...analysis import Analysis
 from ...findings import Finding, Severity
 from ..rule import Example, Rule
-from .uses import respell, slash_name
+from .uses import correct_name, slash_name
 
 
 class UnderscoreInCommand(Rule):
@@ -44,5 +44,5 @@ class UnderscoreInCommand(Rule):
                 yield self.finding(
                     found.name_site.span,
                     f"'{found.name}' is looked up as '{wanted}' by the gateway, so it works only in the terminal",
-                    fixes=partial(respell, found.name_site, found.name, wanted),
+                    fixes=partial(correct_name, found.name_site, found.name, wanted),
                 )

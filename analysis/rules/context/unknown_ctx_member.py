@@ -11,7 +11,7 @@ from ...findings import Finding, Severity
 from ...registrations import ContextUse
 from ...spelling import closest, did_you_mean
 from ..rule import Example, Rule
-from .uses import outcome, provider_registrars, respell
+from .uses import correct_name, outcome, provider_registrars
 
 _OTHER_VERBS = re.compile(r"^(?:add_|on_|(?=tool$|hook$|command$))")
 _PLAIN_NAMES = {
@@ -74,7 +74,7 @@ class UnknownCtxMember(Rule):
                 use.site.span,
                 f"'{name}' is not a member of ctx, so {outcome(analysis, use)}{ending}",
                 severity=Severity.WARNING if use.guarded else analysis.target.unknown_severity,
-                fixes=partial(respell, use.site, name, guess),
+                fixes=partial(correct_name, use.site, name, guess),
             )
 
 

@@ -83,7 +83,7 @@ def outcome(analysis: Analysis, use: ContextUse) -> str:
             return "Hermes skips this registration"
         return "the rest of register() is skipped"
     if use.guarded:
-        return "the call has no effect"
+        return "the call fails"
     return "the plugin will not load" + (" when this line runs" if use.conditional else "")
 
 
@@ -98,12 +98,11 @@ def is_true(argument: Argument | None) -> bool:
     return argument is not None and isinstance(argument.value, Const) and bool(argument.value.value)
 
 
-def respell(site: Site, old: str, new: str | None) -> list[Fix]:
+def correct_name(site: Site, old: str, new: str | None) -> list[Fix]:
     """The fix that changes a name, where it is written out as a word or a string of its own."""
     if new and isinstance(site.node, cst.Name) and site.node.value == old:
         return [Fix(f"Change to '{new}'", [Edit(site.span, new)])]
-    is_whole = isinstance(site.node, cst.SimpleString) and site.node.evaluated_value == old
-    return correct_string(site, new) if is_whole else []
+    return correct_string(site, old, new)
 
 
 def slash_name(name: str) -> str:

@@ -10,8 +10,9 @@ from ...analysis import Analysis
 from ...callables import Call, Problem, Signature, quoted
 from ...contract import Member
 from ...findings import Finding, Fix, Severity
+from ...python.block import Block
 from ...python.edits import set_keyword, string_literal
-from ...python.line import Site
+from ...python.line import Line, Site
 from ...spelling import closest, did_you_mean
 from ...text import Edit, Span, insert
 from ...values import Function, Mapping, Parameter, Passing
@@ -28,6 +29,7 @@ _OTHER_WORDS = {
     "description": ("help",),
     "required_env": ("requires_env",),
 }
+_PICKS = re.compile(r"except\b.*TypeError|(?:el)?if\b.*(?i:signature|param|version)", re.DOTALL)
 _TOOL = """
             SCHEMA = {"description": "Answer with pong.", "parameters": {"type": "object", "properties": {}}}
 
@@ -138,14 +140,20 @@ def _parameters(analysis: Analysis, member: Member) -> list[Parameter]:
 
 
 def _is_attempt(invocation: Invocation) -> bool:
-    """Whether the call is one of several spellings that the plugin tries until one raises no TypeError."""
+    """Whether the call is one of several spellings among which the plugin picks by signature, version or TypeError."""
     if not invocation.use.conditional and not invocation.use.guarded:
         return False
     for header in invocation.call.line.ancestors():
-        clauses = header.block.clauses if header.keyword == "try" else [header.block]
-        if any(clause.line.keyword == "except" and "TypeError" in clause.line.words for clause in clauses):
+        statement = _statement_of(header)
+        if any(_PICKS.match(part.line.code) for part in (statement, *statement.clauses)):
             return True
     return False
+
+
+def _statement_of(header: Line) -> Block:
+    """The `if` or `try` that a clause belongs to."""
+    siblings = header.parent.block.body if header.parent else header.source.body
+    return next((block for block in siblings if header.block in block.clauses), header.block)
 
 
 def _skips_toolset(invocation: Invocation) -> bool:

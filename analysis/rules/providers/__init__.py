@@ -6,6 +6,7 @@ from .missing_abstract_member import MissingAbstractMember
 from .missing_provider_marker import MissingProviderMarker
 from .not_a_provider import NotAProvider
 from .script_runs_on_load import ScriptRunsOnLoad
+from .unregistered_profile import UnregisteredProfile
 
 RULES: tuple[Rule, ...] = (
     IncompatibleOverride(),
@@ -13,4 +14,5 @@ RULES: tuple[Rule, ...] = (
     MissingProviderMarker(),
     NotAProvider(),
     ScriptRunsOnLoad(),
+    UnregisteredProfile(),
 )

@@ -24,7 +24,8 @@ _ADDS_NOTHING = frozenset(("object", "abc.ABC", "typing.Generic"))
 
 
 class ProviderClass:
-    def __init__(self, own: Class, base: BaseClass, lineage: list[Value]) -> None:
+    def __init__(self, analysis: Analysis, own: Class, base: BaseClass, lineage: list[Value]) -> None:
+        self._analysis = analysis
         self.own = own
         self.base = base
         self.lineage = lineage
@@ -36,6 +37,7 @@ class ProviderClass:
         found = []
         for ancestor in self.lineage:
             if isinstance(ancestor, Class):
+                self._analysis.evaluator.attribute(ancestor, "__doc__")  # The first question runs the class's body.
                 found.append(ancestor)
             elif not _adds_nothing(ancestor):
                 break
@@ -56,18 +58,20 @@ class ProviderClass:
         """The base class's."""
         return [name for name, member in self.base.members.items() if member.kind == "property"]
 
-    def is_registered(self, analysis: Analysis) -> bool:
+    @property
+    def is_registered(self) -> bool:
         """Whether Hermes is given an instance of this very class, or the class as a factory."""
-        return self.own in _registered_classes(analysis)
+        return self.own in _registered_classes(self._analysis)
 
-    def is_inherited(self, analysis: Analysis) -> bool:
-        return any(other is not self and self.own in other.lineage for other in provider_classes(analysis))
+    @property
+    def is_inherited(self) -> bool:
+        return any(other is not self and self.own in other.lineage for other in provider_classes(self._analysis))
 
     def member(self, name: str) -> Value | None:
         """What the plugin defines under a name, as it stands in the class body."""
         for owner in self._overriding:
-            if (value := owner.scope.own(name)) is not None:
-                return value
+            if name in owner.scope.names:
+                return self._analysis.evaluator.lookup(owner.scope, name)
         return None
 
 
@@ -88,10 +92,10 @@ def _registered_classes(analysis: Analysis) -> list[Class]:
     return list(_classes_among(value for found in registrations for value, _ in found.arguments.values()))
 
 
-def as_provider(contract: Contract, own: Class) -> ProviderClass | None:
-    chain = lineage(contract, own)
-    base = next(filter(None, (base_class(contract, ancestor) for ancestor in chain)), None)
-    return ProviderClass(own, base, chain) if base else None
+def _as_provider(analysis: Analysis, own: Class) -> ProviderClass | None:
+    chain = lineage(analysis.contract, own)
+    base = next(filter(None, (base_class(analysis.contract, ancestor) for ancestor in chain)), None)
+    return ProviderClass(analysis, own, base, chain) if base else None
 
 
 def base_class(contract: Contract, value: Value) -> BaseClass | None:
@@ -126,7 +130,7 @@ def _by_short_name(contract: Contract) -> dict[str, str]:
 
 def _providers(analysis: Analysis, classes: Iterable[Class]) -> list[ProviderClass]:
     by_site = {own.site.line: own for own in classes if own.site}
-    return [found for own in by_site.values() if (found := as_provider(analysis.contract, own))]
+    return [found for own in by_site.values() if (found := _as_provider(analysis, own))]
 
 
 def _classes_among(values: Iterable[Value]) -> Iterator[Class]:

@@ -52,7 +52,7 @@ class IncompatibleOverride(Rule):
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         for provider in provider_classes(analysis):
             # A method of a base class matters only where a subclass inherits it.
-            if provider.is_inherited(analysis) and not provider.is_registered(analysis):
+            if provider.is_inherited and not provider.is_registered:
                 continue
             for name, calls in method_calls(analysis.contract, provider.base.name).items():
                 if member := provider.member(name):

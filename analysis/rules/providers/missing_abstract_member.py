@@ -77,9 +77,9 @@ class MissingAbstractMember(Rule):
 
 def _is_concrete(analysis: Analysis, provider: ProviderClass) -> bool:
     own = provider.own
-    if provider.is_registered(analysis):
+    if provider.is_registered:
         return True
-    if provider.is_inherited(analysis):
+    if provider.is_inherited:
         return False
     # Its subclasses may be in files that are imported later, so look for a sign that it is made as it is.
     made = (f"{own.name}(", f"class {own.name}(")

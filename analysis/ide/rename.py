@@ -1,0 +1,98 @@
+"""Rename a tool in the manifest and the code at once, or say why that cannot be done."""
+
+from __future__ import annotations
+
+import re
+
+from ..analysis import Analysis
+from ..callables import signatures
+from ..plugin import Plugin
+from ..registrations import Registration
+from ..text import Document, Edit, Span, apply_edits
+from ..values import Unknown, text_of
+from .mentions import declarations, literal_span, tool_mentions, written_name
+from .slots import Role, slot_at
+
+_VALID = re.compile(r"[A-Za-z0-9_-]{1,64}")
+
+
+class Refusal(Exception):
+    """Its text tells the user why nothing was renamed."""
+
+
+def renamable(analysis: Analysis, document: Document, offset: int) -> Span | None:
+    """The tool's name at a cursor, or None where there is none. Raises `Refusal` for one that cannot be renamed."""
+    slot = slot_at(analysis, document, offset)
+    if slot is None or slot.role is not Role.TOOL or not slot.span.text:
+        return None
+    name = slot.span.text
+    if analysis.evaluation.broken or (analysis.manifest and analysis.manifest.error):
+        raise Refusal(f"'{name}' cannot be renamed while one of the plugin's files has a syntax error")
+    tools = [tool for tool in analysis.registered("tool") if tool.name == name]
+    for tool in tools:
+        if literal_span(tool.name_site, name) is None:
+            raise Refusal(f"'{name}' cannot be renamed, because its name is computed at {_place(tool.name_site.span)}")
+    if not tools and not slot.route:
+        raise Refusal(f"'{name}' is not a tool that this plugin registers")
+    gap = next((gap for gap in analysis.evaluation.gaps if "tool" in gap.kinds), None)
+    if not tools and gap:
+        raise Refusal(f"'{name}' cannot be renamed, because its name may be computed at {_place(gap.site.span)}")
+    return slot.span
+
+
+def rename(analysis: Analysis, document: Document, offset: int, new: str) -> list[Edit] | None:
+    if (span := renamable(analysis, document, offset)) is None:
+        return None
+    old, tools = span.text, analysis.registered("tool")
+    if new == old:
+        return []
+    if not _VALID.fullmatch(new):
+        raise Refusal(f"'{new}' is no name for a tool: model APIs take up to 64 letters, digits, '_' and '-'")
+    if new in analysis.contract.builtin_names(analysis.target.version).tools:
+        raise Refusal(f"'{new}' is the name of a built-in tool")
+    if any(tool.name == new for tool in tools) and any(tool.name == old for tool in tools):
+        raise Refusal(f"'{new}' is the name of another of this plugin's tools")
+    written = [place for tool in tools if tool.name == old for place in written_name(tool)]
+    spans = dict.fromkeys([*declarations(analysis, "tool", old), *written, *tool_mentions(analysis, old)])
+    edits = [Edit(place, new) for place in spans]
+    _confirm(analysis, edits, old, new)
+    return edits
+
+
+def _confirm(analysis: Analysis, edits: list[Edit], old: str, new: str) -> None:
+    """Analyse the result: the same string may also name a toolset or a command, or be used to find the handler."""
+    files = analysis.plugin.files.snapshot()
+    for document, text in apply_edits(edits).items():
+        files.open(document.path, text)
+    after = Analysis(Plugin(analysis.plugin.root, files), analysis.contract, analysis.target)
+    was, now = analysis.evaluation.registrations, after.evaluation.registrations
+    for index, before in enumerate(was):
+        expected = new if before.kind == "tool" and before.name == old else before.name
+        if index >= len(now) or (now[index].name, _essence(after, now[index])) != (
+            expected,
+            _essence(analysis, before),
+        ):
+            raise Refusal(
+                f"'{old}' cannot be renamed, because more than the tool's name depends on that string "
+                f"at {_place(before.call.span)}"
+            )
+    if _declared(after) != [new if name == old else name for name in _declared(analysis)]:
+        raise Refusal(
+            f"'{old}' cannot be renamed, because the manifest would not then declare '{new}' as it is written"
+        )
+
+
+def _essence(analysis: Analysis, registration: Registration) -> object:
+    """What a rename must leave as it is."""
+    handler = registration.value("handler")
+    functions = [signature.function.name for signature in signatures(analysis, handler)]
+    unknown = [name for name, (value, _) in registration.arguments.items() if isinstance(value, Unknown)]
+    return registration.kind, text_of(registration.value("toolset")), functions, unknown
+
+
+def _declared(analysis: Analysis) -> list[str]:
+    return [declared.name for declared in analysis.manifest.declared("tool")] if analysis.manifest else []
+
+
+def _place(span: Span) -> str:
+    return f"{span.path.name}:{span.first.line + 1}"
