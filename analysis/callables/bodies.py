@@ -134,7 +134,7 @@ def parameter_names(parameters: cst.Parameters) -> frozenset[str]:
     return frozenset(node.name.value for node in children(parameters) if isinstance(node, cst.Param))
 
 
-def dotted(node: cst.CSTNode) -> tuple[str, ...] | None:
+def dotted(node: cst.CSTNode | None) -> tuple[str, ...] | None:
     """The names of `a.b.c`, or None for any other expression."""
     name = dotted_name(node)
     return tuple(name.split(".")) if name else None

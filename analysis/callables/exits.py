@@ -9,21 +9,26 @@ from typing import NamedTuple
 import libcst as cst
 
 from ..python.block import Block
+from ..python.edits import dotted_name
 from ..python.line import Line, Site
 from ..values import Const, Entry, Mapping, Unknown, Value
 from .bodies import Binding, Body, dotted, per_body
-from .literals import UNKNOWN, literal, type_of
+from .literals import UNKNOWN, literal
 
 _ONE_CALL = re.compile(r"return (await )?(?!dict\(|asyncio\.run\()([^\W\d][\w.]*)\((.*)\)\s*", re.DOTALL)
 _BRACKET = re.compile(r"[()]")
 _LOGGING = re.compile(r"print\(|[\w.]*\.(?:debug|info|warning|error|exception|print_exc)\(")
 _CALL = re.compile(r"(?:await )?[\w.]+\(|assert\b")
 _CASE = re.compile(r"==|\bin\b|\bisinstance\b")
+_CONVENTIONS = re.compile(
+    r"(?P<dict>\.(?:to_dict|as_dict|_asdict|model_dump)|\b(?:r|res|resp|response)\.json)$"
+    r"|(?P<list>\.(?:split|splitlines|readlines|fetchall))$"
+)
 _MAX_HOPS = 4
 
 
 class Exit(NamedTuple):
-    """One thing that a function may return: a value, or else what `names` stands for or gives when called."""
+    """One thing that a function may return: what `names` stands for or gives when called, or failing that `value`."""
 
     trail: tuple[Site, ...]
     """The returned expression, then the assignments that it got its value from."""
@@ -33,6 +38,8 @@ class Exit(NamedTuple):
     awaits: int = 0
     tested: bool = False
     """Whether the function looks at the value before returning it, and so may have changed it or kept None back."""
+    variable: Site | None = None
+    """The use of a variable with several assignments. Which one reaches it is unknown, so they must agree."""
 
 
 @per_body
@@ -58,7 +65,7 @@ def _returned(body: Body, line: Line) -> Iterator[Exit]:
     # Most lines are `return json.dumps({...})`, and their arguments are dear to parse and tell nothing.
     if (call := _ONE_CALL.fullmatch(line.code)) and _balanced(call[3]):
         names = tuple(call[2].split("."))
-        yield Exit((Site(line),), names=names, called=True, awaits=bool(call[1]))
+        yield Exit((Site(line),), _by_convention(call[2]), names, called=True, awaits=bool(call[1]))
     elif "return" in line.words:
         if line.node is None:
             yield Exit((Site(line),))
@@ -67,6 +74,12 @@ def _returned(body: Body, line: Line) -> Iterator[Exit]:
                 yield from _exits(body, (Site(line, statement.value),))
             else:
                 yield Exit((Site(line, statement),), Const(None))
+
+
+def _by_convention(callee: str) -> Value:
+    """What a method gives whose owner is unknown, where its name says."""
+    found = _CONVENTIONS.search(callee)
+    return Unknown(type=found.lastgroup) if found else UNKNOWN
 
 
 def _balanced(code: str) -> bool:
@@ -99,11 +112,12 @@ def _exits(body: Body, trail: tuple[Site, ...]) -> Iterator[Exit]:
     elif node and (value := literal(Site(line, node))) is not UNKNOWN:
         yield Exit(trail, value)
     elif isinstance(node, cst.Call):
-        yield Exit(trail, names=dotted(node.func) or (), called=True)
+        method = f".{node.func.attr.value}" if isinstance(node.func, cst.Attribute) else ""
+        yield Exit(trail, _by_convention(dotted_name(node.func) or method), dotted(node.func) or (), called=True)
     elif isinstance(node, cst.Name) and body.bindings(node.value):
         yield from _local(body, trail, node.value)
     else:
-        yield Exit(trail, names=(node and dotted(node)) or ())
+        yield Exit(trail, names=dotted(node) or ())
 
 
 def _awaited(node: cst.CSTNode | None) -> cst.BaseExpression | None:
@@ -115,7 +129,12 @@ def _awaited(node: cst.CSTNode | None) -> cst.BaseExpression | None:
 def _local(body: Body, trail: tuple[Site, ...], name: str) -> list[Exit]:
     latest = _latest(body.bindings(name), trail[-1].line)
     bindings = [latest] if latest else body.bindings(name)
-    if (name in body.parameters and not latest) or len(trail) > _MAX_HOPS or any(not value for _, value in bindings):
+    circular = any(dotted_name(site.node) == name for site in trail[:-1])
+    if (
+        (not latest and (circular or name in body.parameters))
+        or len(trail) > _MAX_HOPS
+        or any(not value for _, value in bindings)
+    ):
         return [Exit(trail)]
     assigning = [line for line, _ in bindings if not line.keyword]
     others = [line for line in body.mentions(name) if line not in assigning and line.code.split() != ["return", name]]
@@ -124,10 +143,7 @@ def _local(body: Body, trail: tuple[Site, ...], name: str) -> list[Exit]:
         return [Exit(trail)]
     found = [each for line, value in bindings for each in _exits(body, (*trail, Site(line, value)))]
     if len(bindings) > 1:
-        # Which assignment reaches the `return` is not worked out, so they must agree.
-        found = [each for each in found if type_of(each.value) != "NoneType"]
-        if len({type_of(each.value) for each in found}) != 1 or not type_of(found[0].value):
-            return [Exit(trail)]
+        found = [each._replace(variable=trail[-1]) for each in found]
     if others or len(bindings) > 1:
         found = [each._replace(value=_filled(body, each.value, name, others), tested=True) for each in found]
     return found

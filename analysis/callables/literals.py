@@ -6,6 +6,7 @@ import warnings
 
 import libcst as cst
 
+from ..python.edits import dotted_name
 from ..python.line import Site
 from ..values import Const, Entry, Mapping, Sequence, Unknown, Value
 
@@ -25,6 +26,10 @@ _TYPES: dict[type, str] = {
     cst.Comparison: "bool",
     cst.Lambda: "function",
 }
+
+
+class Named(Unknown):
+    """A name in capitals, which whoever knows the scope can look up."""
 
 
 def literal(site: Site) -> Value:
@@ -77,5 +82,9 @@ def _constant(site: Site, node: cst.SimpleString | cst.ConcatenatedString | cst.
 
 def _mapping(site: Site, pairs: list[tuple[Value, cst.BaseExpression]], size: int) -> Mapping:
     known = [(key, item) for key, item in pairs if isinstance(key, Const)]
-    entries = {key.value: Entry(key, literal(Site(site.line, item))) for key, item in known}
+    entries = {key.value: Entry(key, _item(Site(site.line, item))) for key, item in known}
     return Mapping(entries, site, open=len(known) < size)
+
+
+def _item(site: Site) -> Value:
+    return Named(site) if dotted_name(site.node).rpartition(".")[2].isupper() else literal(site)

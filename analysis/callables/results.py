@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import libcst as cst
 
 from ..python.line import Site
-from ..values import Class, Const, External, Function, Mapping, Sequence, Unknown, Value
-from .bodies import Body, body_of, per_body
+from ..values import Class, Const, External, Function, Mapping, Sequence, Unknown, Value, text_of
+from .bodies import Body, body_of, dotted, per_body
 from .exits import Exit, exits, precise
 from .frames import MAX_DEPTH, Frame, picks_callee
-from .literals import TEXT, UNKNOWN, literal, type_of
+from .literals import TEXT, UNKNOWN, Named, literal, type_of
 from .signatures import Call, Signature, signatures
 
 if TYPE_CHECKING:
@@ -63,17 +63,31 @@ def _results(analysis: Analysis, frame: Frame, depth: int) -> list[Result]:
         function = frame.signature.function
         body = body_of(function)
         ways = exits(body) if body else ()
-        found = [result for way in ways for result in _taken(analysis, frame, way, depth)] or memo[frame]
+        found = (
+            _agreed([(way, result) for way in ways for result in _taken(analysis, frame, way, depth)]) or memo[frame]
+        )
         if function.is_async:
             found = [Result(value, trail, (function, *inner)) for value, trail, inner in found]
         memo[frame] = found
     return memo[frame]
 
 
+def _agreed(taken: list[tuple[Exit, Result]]) -> list[Result]:
+    kinds: dict[Site, set[tuple[str | None, int]]] = {}
+    for way, result in taken:
+        if way.variable:
+            kinds.setdefault(way.variable, set()).add((result.type, len(result.coroutines)))
+    return [
+        Result(UNKNOWN, way.trail) if way.variable and len(kinds[way.variable]) > 1 else result for way, result in taken
+    ]
+
+
 def _taken(analysis: Analysis, frame: Frame, way: Exit, depth: int) -> list[Result]:
     target = frame.resolve(analysis, way.names) if way.names else None
-    if target is None or not way.called:
-        found = [Result(_constant(target, way.names[-1]) if target else way.value)]
+    if target is None or isinstance(target, Unknown):
+        found = [Result(_with_constants(analysis, frame, way.value))]
+    elif not way.called:
+        found = [Result(_constant(target, way.names[-1]))]
     elif isinstance(target, External):
         found = [Result(_RETURNED_BY.get(target.name, UNKNOWN))]
     elif isinstance(target, Class):
@@ -91,6 +105,18 @@ def _taken(analysis: Analysis, frame: Frame, way: Exit, depth: int) -> list[Resu
         else Result(UNKNOWN, way.trail)
         for value, trail, coroutines in found
     ]
+
+
+def _with_constants(analysis: Analysis, frame: Frame, value: Value) -> Value:
+    """A dict in which names such as `BLOCK` have been looked up."""
+    if not isinstance(value, Mapping) or not any(isinstance(entry.value, Named) for entry in value.entries.values()):
+        return value
+    entries = dict(value.entries)
+    for key, entry in entries.items():
+        names = dotted(entry.value.site.node) if isinstance(entry.value, Named) and entry.value.site else None
+        if names and text_of(found := frame.resolve(analysis, names)) and found:
+            entries[key] = entry._replace(value=found)
+    return Mapping(entries, value.site, open=value.open)
 
 
 def _may_be_held_back(value: Value) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from typing import TYPE_CHECKING, TypeVar
 
 from .callers import may_pass, outside_calls
@@ -15,11 +15,14 @@ Owner = TypeVar("Owner")
 
 
 def unmet_reads(
-    analysis: Analysis, offers: Iterable[tuple[Owner, Reach, Set[str] | None]]
+    analysis: Analysis,
+    offers: Iterable[tuple[Owner, Reach, Set[str] | None]],
+    is_slip: Callable[[Owner, str], bool] = lambda owner, key: False,
 ) -> Iterator[tuple[Owner, Read]]:
     """`offers` has each callback with the keys that it is given, or None where it may be given any.
 
-    Shared code is right if any of its callers gives the key, and a read is right if it has a fallback that works.
+    Shared code is right if any of its callers gives the key. A read is right if it has a fallback that works, unless
+    its key `is_slip` for one that was meant.
     """
     readers: dict[Usage, list[tuple[Owner, Reach, Set[str] | None]]] = {}
     for offer in offers:
@@ -35,7 +38,7 @@ def unmet_reads(
         unmet = [key for key in unmet if not any(reach.supplies(key) for _, reach, _ in sharing)]
         for key in unmet:
             reads = [] if key.startswith("_") else used.reads(key)
-            dead = reads and all(read.alternatives.issubset(unmet) for read in reads)
+            dead = reads and (all(read.alternatives.issubset(unmet) for read in reads) or is_slip(sharing[0][0], key))
             if dead and not _given_elsewhere(analysis, used, key, [reach for _, reach, _ in sharing]):
                 yield from ((sharing[0][0], read) for read in reads)
 

@@ -10,7 +10,7 @@ from ...findings import Finding, Fix, Severity
 from ...manifest.edits import offer, require_hermes
 from ...python.line import Site
 from ...text import Edit
-from ...values import Const, Mapping, Value
+from ...values import Const, Mapping
 from ..callbacks import blamed, registered_here
 from ..rule import Example, Rule
 from .answers import PERMISSIONS, REFUSALS, SELECTORS, TEXTS, Objection, objection, refuses
@@ -57,7 +57,7 @@ class IgnoredCallbackResult(Rule):
     )
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
-        ignored: dict[tuple[Site, Value], tuple[Callback, Result, Objection]] = {}
+        ignored: dict[tuple[Site, Site | None], tuple[Callback, Result, Objection]] = {}
         accepted = set()
         for callback in callbacks(analysis):
             for result in callback.results:
@@ -65,9 +65,9 @@ class IgnoredCallbackResult(Rule):
                     continue
                 direct = _is_direct(callback, result)
                 if found := objection(callback.hook, analysis.target, result.value, direct=direct):
-                    ignored.setdefault((result.trail[-1], result.value), (callback, result, found))
+                    ignored.setdefault((result.trail[-1], result.value.site), (callback, result, found))
                 elif callback.hook.shapes and result.type != "NoneType":
-                    accepted.add((result.trail[-1], result.value))
+                    accepted.add((result.trail[-1], result.value.site))
         for answer, (callback, result, found) in ignored.items():
             if answer not in accepted:
                 site, related = blamed(result)

@@ -57,12 +57,12 @@ class ArgumentNotInSchema(Rule):
     )
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
-        for tool, read in unmet_reads(analysis, ((tool, tool.reach, _offered(tool)) for tool in tools(analysis))):
+        offers = ((tool, tool.reach, _offered(tool)) for tool in tools(analysis))
+        for tool, read in unmet_reads(analysis, offers, _is_slip):
             key = read.key
             if _is_explained(tool, key):
                 continue
-            taken = {each for used in tool.reach.usages for each in used.keys}
-            guess = closest(key, (name for name in tool.properties if isinstance(name, str) and name not in taken))
+            guess = closest(key, _unread(tool))
             effect = "this raises KeyError" if read.raises else "this never finds it"
             yield self.finding(
                 read.site.span,
@@ -84,6 +84,19 @@ def _offered(tool: Tool) -> Set[str] | None:
         return None
     properties = parameters.get("properties", {})
     return properties.keys() if isinstance(properties, dict) and ... not in properties else None
+
+
+def _unread(tool: Tool) -> list[str]:
+    usages = tool.reach.usages
+    return [name for name in tool.properties if isinstance(name, str) and all(name not in used.keys for used in usages)]
+
+
+def _is_slip(tool: Tool, key: str) -> bool:
+    """Whether the key resembles a property that the handler and its helpers never name."""
+    unread = _unread(tool)
+    meant = closest(key, unread, 0.8) if unread else None
+    lines = (line.text for used in tool.reach.usages for line in used.body.lines)
+    return meant is not None and not any(f'"{meant}"' in text or f"'{meant}'" in text for text in lines)
 
 
 def _is_explained(tool: Tool, key: str) -> bool:

@@ -9,7 +9,7 @@ from ...findings import Fix
 from ...manifest.edits import offer
 from ...python.edits import add_import, dotted_name, set_keyword
 from ...text import Edit
-from ...values import Function
+from ...values import Function, Partial
 from .tool import Tool, tools
 
 
@@ -30,13 +30,19 @@ def set_async_flag(analysis: Analysis, tool: Tool, wanted: bool) -> list[Fix]:
     if all(_agrees(other, wanted) for other in affected):
         return offer(title, set_keyword(call, "is_async", str(wanted)), safe=all(map(_is_clear, affected)))
     passed = tool.registration.arguments["handler"].site
-    direct = all(isinstance(other.handler, Function) and _agrees(other, other.handler.is_async) for other in affected)
+    direct = all(_shows_its_kind(other) for other in affected)
     if not direct or not any(each.value is passed.node and not each.star for each in call.node.args):
         return []
     if not isinstance(passed.node, cst.Name | cst.Attribute | cst.Subscript):
         return []
     test = set_keyword(call, "is_async", f"inspect.iscoroutinefunction({passed.span.text})")
     return offer("Set is_async from the handler", [*add_import(call.line.source, "inspect"), *test])
+
+
+def _shows_its_kind(tool: Tool) -> bool:
+    """Whether `inspect.iscoroutinefunction` tells the truth about the handler."""
+    plain = isinstance(tool.handler, Function | Partial) and len(tool.frames) > 0
+    return plain and _agrees(tool, tool.frames[0].signature.function.is_async)
 
 
 def _flag_site(tool: Tool) -> object:

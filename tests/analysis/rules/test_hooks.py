@@ -143,6 +143,15 @@ FAULTY = {
             #      ^^^^^^^^^^^ ignored-callback-result
         """,
     ),
+    "a wrong action from a constant": (
+        "pre_tool_call",
+        """
+        DENY = "deny"
+        def run(**kwargs):
+            return {"action": DENY, "message": "No."}
+            #      ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ ignored-callback-result: action 'deny'
+        """,
+    ),
     "a wrong answer that is built up": (
         "pre_llm_call",
         """

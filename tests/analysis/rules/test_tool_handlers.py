@@ -152,6 +152,24 @@ FAULTY = {
             return result
             #      ^^^^^^ non-string-result
     """,
+    "a dict from a helper or from its failure": """
+        def fetch():
+            return {"ok": True}
+        def run(args, **kwargs):
+            try:
+                result = fetch()
+            except OSError as error:
+                result = {"error": str(error)}
+            return result
+            #      ^^^^^^ non-string-result
+    """,
+    "a response's JSON": """
+        import httpx
+        def run(args, **kwargs):
+            response = httpx.get(args["text"])
+            return response.json()
+            #      ^^^^^^^^^^^^^^^ non-string-result
+    """,
     "a dict from a method": """
         class Api:
             def status(self):
@@ -201,6 +219,11 @@ FAULTY = {
             #  ^^^^^^ argument-not-in-schema
                 return "mode"
             return describe("", params)
+    """,
+    "a slip that a computed default hides": """
+        def run(args, **kwargs):
+            return args.get("texts", json.dumps(kwargs))
+            #               ^^^^^^^ argument-not-in-schema: Did you mean 'text'
     """,
     "two wrong spellings": """
         def run(args, **kwargs):
@@ -293,6 +316,15 @@ CORRECT = {
         def run(args, **kwargs):
             result = {"ok": True}
             result = json.dumps(result)
+            return result
+    """,
+    "a dict that is serialised in a branch": """
+        def run(args, **kwargs):
+            result = {"ok": True}
+            if args:
+                result = json.dumps(result)
+            else:
+                result = str(result)
             return result
     """,
     "an error or None from a validator": """
