@@ -170,6 +170,8 @@ class Host:
         subject = arguments.get(first)
         names = [name for value in present(subject.value) for name in self._names(value, kind, call)] if subject else []
         conditional = self.evaluator.branches.guard is not None or len(names) > 1
+        # In `name = row.get("name") or ""`, the empty option is there to be skipped.
+        names = [name for name in names if text_of(name) != ""] or names
         for name in names or [call.unknown()]:
             text = text_of(name)
             site = (name.site if text is not None else None) or (subject.site if subject else call.site)

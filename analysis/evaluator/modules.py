@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..files import Unreadable
+from ..plugin import Loader
 from ..python.line import Site
 from ..python.syntax import first_error
 from ..values import Const, Entry, External, Instance, Item, Mapping, Module, Sequence, Unknown, Value, options, text_of
@@ -19,10 +20,11 @@ from .scopes import Frame, Scope
 if TYPE_CHECKING:
     from .evaluator import Evaluator
 
-PACKAGE = "hermes_plugins.plugin"
-"""Stands for the name that Hermes gives the plugin's package, which differs between its loaders."""
-
 _NOT_EVERYWHERE = frozenset(("fcntl", "msvcrt", "pwd", "grp", "resource", "termios", "tty", "pty", "winreg"))
+
+
+def _slug(name: str) -> str:
+    return name.replace("-", "_").replace(".", "_")
 
 
 class Modules:
@@ -41,7 +43,9 @@ class Modules:
         point = self.plugin.entry_point
         if point and isinstance(module := self.absolute(point.module, None), Module) and module.scope.path == path:
             return module
-        return self.load(path, PACKAGE)
+        if self.plugin.loader is Loader.MEMORY:
+            return self.load(path, f"_hermes_user_memory.{self.plugin.root.name}")
+        return self.load(path, f"hermes_plugins.{_slug(self.plugin.name)}")
 
     def own_path(self, path: Path) -> Path | None:
         """The path made plain, if it lies in the plugin's repository. A link that leads out does not."""
@@ -90,7 +94,7 @@ class Modules:
             known = self._by_name.get(".".join(parts[:length]))
             if known and (found := self._descend(known, parts[length:])):
                 return self._imported(found)
-        if parts[0] == "hermes_plugins" and len(parts) > 1:
+        if parts[0] in ("hermes_plugins", "plugins") and len(parts) > 1 and _slug(parts[1]) in self._own_names:
             folders = [(self.plugin.root, parts[2:], parts[:2])]
         else:
             folders = [(root, parts, []) for root in self._roots_with(parts[0])]
@@ -185,6 +189,10 @@ class Modules:
 
     def _holds(self, root: Path, top: str) -> bool:
         return root is self.plugin.root or (root / top).is_relative_to(self.plugin.repository)
+
+    @cached_property
+    def _own_names(self) -> set[str]:
+        return {_slug(self.plugin.name), _slug(self.plugin.root.name)}
 
     @cached_property
     def _hermes_modules(self) -> frozenset[str]:
