@@ -30,6 +30,8 @@ class Examination(NamedTuple):
         plugin = Plugin(root, Files())
         settings = self.checker.settings(plugin)
         fail_on = settings.fail_on or Severity.ERROR
+        if plugin.portable:
+            return self.checker.check(root)
         with Doctor(self.checker.installation, workspace=[Path.cwd(), *self.checker.named], spare=False) as doctor:
             # Hermes is imported in the sandbox while the plugin is read here.
             doctor.warm()

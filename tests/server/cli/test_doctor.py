@@ -60,3 +60,10 @@ def test_a_tree_is_loaded_plugin_by_plugin(command):
     (command.folder / "p3/tools.py").write_text("import os\nos.abort()\n" + MORNING_CHECK["tools.py"])
     outcomes = [plugin["run"]["outcome"] for plugin in command.plugins("doctor", code=1)]
     assert outcomes == ["passed"] * 3 + ["failed"] + ["passed"] * 4
+
+
+def test_a_portable_package_has_nothing_to_run(command):
+    schema = "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json"
+    write_plugin(command.folder, {"plugin.json": f'{{"$schema": "{schema}", "name": "portable"}}'})
+    (plugin,) = command.plugins("doctor", "--ci", code=0)
+    assert (plugin["findings"], plugin["run"]) == ([], None)

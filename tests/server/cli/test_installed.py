@@ -74,7 +74,7 @@ async def test_an_install_does_the_main_job(tmp_path, source, form):
         (diagnostic,) = await editor.until(lambda: editor.client.diagnostics.get((root / "plugin.yaml").as_uri()))
         assert editor.marked(root / "plugin.yaml", diagnostic.range) == "ghost_tool"
         actions = await editor.actions(root / "plugin.yaml", diagnostic.range)
-        assert any("ghost_tool" in action.title for action in actions)
+        assert any("ghost_tool" in title for title in actions)
 
 
 def test_from_an_empty_folder_to_a_plugin_that_hermes_loads(tmp_path, source):
