@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from .contract import Contract
 from .files import Files
 from .folders import is_foreign, is_private, manifest_name, surroundings
 from .ignores import Ignores
@@ -115,10 +116,13 @@ def _has_our_manifest(folder: Path, files: Files) -> bool:
     name = manifest_name(files.listing(folder))
     if name is None or is_private(str(folder)) or _is_other_product(folder, files):
         return False
-    if files.parsed(folder / name, _has_hermes_key) or folder.parent.parent.name == ".hermes":
+    if files.parsed(folder / name, _has_hermes_key) or files.parsed(folder / "__init__.py", _has_register):
+        return True
+    if folder.parent.parent.name == ".hermes" or files.parsed(folder / name, _names_hermes):
         return True
     plugin = Plugin(folder, files)
-    if plugin.entry_points or "__init__.py" in files.listing(folder):
+    keys = plugin.manifest.data.keys() if plugin.manifest else ()
+    if plugin.entry_points or (plugin.entry and all(key in Contract.builtin().manifest_keys for key in keys)):
         return True
     return any(files.parsed(path, _uses_hermes) for path in plugin.sources)
 
@@ -146,6 +150,10 @@ def _pip_roots(folder: Path, files: Files) -> list[Path]:
 
 def _has_hermes_key(document: Document) -> bool:
     return bool(_HERMES_KEY.search(document.text))
+
+
+def _names_hermes(document: Document) -> bool:
+    return "hermes" in document.text.lower()
 
 
 def _has_other_key(document: Document) -> bool:

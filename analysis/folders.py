@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 
 from .projects import SITE_FOLDERS
@@ -25,15 +26,19 @@ def is_foreign(name: str, listing: Mapping[str, bool]) -> bool:
 
 
 def is_private(folder: str) -> bool:
-    """Whether a folder is, or holds, the user's home or a Hermes home, whose secrets are no part of any project."""
+    """Whether a folder is the root of the file system, the user's home or a Hermes home, and so no project."""
     inside = os.path.join(folder, "")
-    homes = (os.path.expanduser("~"), os.environ.get("HERMES_HOME"))
     return (
         os.path.dirname(folder) == folder
         or os.path.basename(folder) == ".hermes"
-        or any(os.path.join(home, "").startswith(inside) for home in homes if home)
+        or folder in _spellings(os.path.expanduser("~"), os.environ.get("HERMES_HOME"))
         or (os.path.exists(inside + "config.yaml") and os.path.exists(inside + "auth.json"))
     )
+
+
+@cache
+def _spellings(*folders: str | None) -> frozenset[str]:
+    return frozenset(spell(folder) for folder in folders if folder for spell in (os.path.abspath, os.path.realpath))
 
 
 def surroundings(root: Path) -> Iterator[str]:

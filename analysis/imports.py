@@ -1,4 +1,4 @@
-"""A plugin's import statements and the files that they lead to, read from the text without a parse."""
+"""Import statements, the files that they name and the names that those bind, read from text without a parse."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from .analysis import Analysis, per_analysis
 from .files import Files, Unreadable
 from .python.line import Line
 from .python.source import Source
@@ -92,7 +91,7 @@ class Import(NamedTuple):
         return self.catcher is not None or any(header.keyword in branches for header in self.headers)
 
 
-class _Statements:
+class Statements:
     def __init__(self, source: Source) -> None:
         self.all: list[Import] = []
         self.relative: list[Import] = []
@@ -105,20 +104,20 @@ class _Statements:
             (self.relative if found.level else self.absolute.setdefault(found.top, [])).append(found)
 
 
-def _statements(source: Source) -> _Statements:
-    if _Statements not in source.memo:
-        source.memo[_Statements] = _Statements(source)
-    return source.memo[_Statements]
+def statements_of(source: Source) -> Statements:
+    if Statements not in source.memo:
+        source.memo[Statements] = Statements(source)
+    return source.memo[Statements]
 
 
 def imports_of(source: Source) -> list[Import]:
     """Those that start a line, at any depth."""
-    return _statements(source).all
+    return statements_of(source).all
 
 
 def absolute_imports(source: Source) -> dict[str, list[Import]]:
     """By the first part of the module's name."""
-    return _statements(source).absolute
+    return statements_of(source).absolute
 
 
 def _read(line: Line) -> list[Import]:
@@ -142,7 +141,7 @@ def _child(folder: Path, name: str) -> Path:
 
 
 @lru_cache(maxsize=8192)
-def _parent(path: Path) -> Path:
+def parent_of(path: Path) -> Path:
     return path.parent
 
 
@@ -171,7 +170,7 @@ def base_folder(found: Import) -> Path:
     """The folder that a relative import's dots mean."""
     folder = found.line.source.path
     for _ in range(found.level):
-        folder = _parent(folder)
+        folder = parent_of(folder)
     return folder
 
 
@@ -216,116 +215,3 @@ def defined_names(source: Source) -> set[str | None]:
         lines = (block.line for block in source.body)
         source.memo[defined_names] = {line.defines or line.text[:80].partition(" ")[0].rstrip(":") for line in lines}
     return source.memo[defined_names]
-
-
-class Target(NamedTuple):
-    statement: Import
-    folder: Path
-    """The folder that the module's name starts from."""
-    paths: list[Path]
-    """Its trail, and the submodules among the imported names."""
-
-
-class Graph:
-    """The files that the plugin's import statements can reach, those inside functions included."""
-
-    def __init__(self, analysis: Analysis) -> None:
-        self.plugin = plugin = analysis.plugin
-        self.sources: list[Source] = []
-        self.targets: dict[Source, list[Target]] = {}
-        """Each file's imports of the plugin's own modules."""
-        self.unresolved: list[Import] = []
-        """The relative imports that lead nowhere."""
-        self._inside = os.path.join(plugin.repository, "")
-        self.by_path: dict[Path, Source | None] = {}
-        for source in [plugin.entry, *analysis.evaluation.loaded]:
-            if source:
-                self._reach(source.path)
-        for source in self.sources:
-            self._follow(source)
-
-    @cached_property
-    def certain(self) -> list[Source]:
-        """The files that importing the plugin runs, whatever happens."""
-        found = [self.plugin.entry] if self.plugin.entry else []
-        for source in found:
-            paths = [path for one in self.targets[source] if not one.statement.line.parent for path in one.paths]
-            found += [
-                other for path in dict.fromkeys(paths) if (other := self.by_path.get(path)) and other not in found
-            ]
-        return found
-
-    def is_own(self, found: Import) -> bool:
-        return any(target.statement is found for target in self.targets[found.line.source])
-
-    def _reach(self, path: Path) -> None:
-        if path not in self.by_path:
-            text = str(path)
-            readable = text.endswith(".py") and text.startswith(self._inside)
-            source = self.by_path[path] = self.plugin.files.source(path) if readable else None
-            if source:
-                self.sources.append(source)
-
-    def _follow(self, source: Source) -> None:
-        files = self.plugin.files
-        targets = self.targets[source] = []
-        for found, folder in self._starts(source):
-            paths = trail(folder, parts := found.parts, files)
-            if len(paths) < len(parts):
-                self.unresolved += [found] if found.level else []
-                continue
-            if not paths or paths[-1].name == "__init__.py" or not paths[-1].suffix:
-                for alias in found.names:
-                    paths += trail(folder, (*parts, alias.name), files)[len(parts) :]
-            if found.level or self._is_meant(found, folder, paths):
-                targets.append(Target(found, folder, paths))
-                for path in paths:
-                    self._reach(path)
-
-    def _starts(self, source: Source) -> Iterator[tuple[Import, Path]]:
-        """Each import with a folder in which it is found, or in which its author may expect it to be."""
-        plugin, statements = self.plugin, _statements(source)
-        yield from ((found, base_folder(found)) for found in statements.relative)
-        for folder in dict.fromkeys([*plugin.import_roots, _parent(source.path), plugin.root]):
-            listing = plugin.files.listing(folder)
-            for top, imports in statements.absolute.items():
-                if f"{top}.py" in listing or listing.get(top):
-                    yield from ((found, folder) for found in imports)
-        # The plugin's own folder, taken for a package. Many are named after the library that they wrap.
-        above, listing = _parent(plugin.root), plugin.files.listing(plugin.root)
-        for found in () if above in plugin.import_roots else statements.absolute.get(plugin.root.name, ()):
-            if len(found.parts) > 1 or any(f"{alias.name}.py" in listing for alias in found.names):
-                yield found, above
-
-    def _is_meant(self, found: Import, folder: Path, paths: list[Path]) -> bool:
-        """Whether an absolute import is after the plugin's own module, and not another of the same name."""
-        files, depth = self.plugin.files, len(found.parts)
-        module = paths[depth - 1]
-        if not str(module).startswith(self._inside):
-            return False
-        submodules = {path.parent.name if path.name == "__init__.py" else path.stem for path in paths[depth:]}
-        wanted = {alias.name for alias in found.names} - submodules - {"*"} if found.names else _attributes_used(found)
-        if not module.suffix or module == found.line.source.path:
-            return bool(submodules) and not wanted
-        if folder in self.plugin.import_roots and folder != self.plugin.root:
-            return True
-        # A module that imports its own name wraps the real one.
-        source = files.source(module) if module.name != "__init__.py" else None
-        if source and any(other.module == found.module for other in absolute_imports(source).get(found.top, ())):
-            return False
-        names = files.parsed(module, Names)
-        return names is not None and all(map(names.binds, wanted))
-
-
-def _attributes_used(found: Import) -> list[str]:
-    source, bound = found.line.source, found.alias or found.module
-    if (key := (_attributes_used, bound)) not in source.memo:
-        uses = re.compile(rf"(?<![\w.]){re.escape(bound)}\.(?!__)(\w+)")
-        lines = (line for line in source.lines if bound in line.text and line.keyword not in ("import", "from"))
-        source.memo[key] = list({name for line in lines for name in uses.findall(line.code)})
-    return source.memo[key]
-
-
-@per_analysis
-def import_graph(analysis: Analysis) -> Graph:
-    return Graph(analysis)

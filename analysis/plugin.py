@@ -177,7 +177,7 @@ class Plugin:
 
     @cached_property
     def repository(self) -> Path:
-        """The folder beyond which nothing is read. It is never the user's home, a Hermes home, or above either."""
+        """The folder beyond which nothing is read. The search for it stops below the user's home or a Hermes home."""
         if self.bundled_in:
             return self.bundled_in / "plugins"
         folders = self._surroundings

@@ -35,7 +35,7 @@ def take_marks(file: str, text: str) -> tuple[str, list[Mark]]:
     """The text without its marks, and the marks."""
     lines: list[str] = []
     marks = []
-    for line in re.findall(r".*\n", text):
+    for line in re.findall(r".*\n|.+", text):
         found = _MARK.fullmatch(line)
         if found and (found[2] or found[3]):
             start = found.end(1) if found[2] else found.start(3)

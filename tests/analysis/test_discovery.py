@@ -51,6 +51,7 @@ def test_linked_plugins_are_found_and_loops_end(tmp_path):
 def test_other_products_are_not_ours(tmp_path):
     write_plugin(tmp_path / "helm", HELM)
     write_plugin(tmp_path / "docs", {"plugin.yaml": "name: theme\n"})
+    write_plugin(tmp_path / "bot", {"plugin.yaml": "name: greeter\nsettings_sections: []\n", "__init__.py": "X = 1\n"})
     write_plugin(tmp_path / "django", {"__init__.py": "def register(site):\n    pass\n"})
     assert found(tmp_path) == found(tmp_path, tmp_path / "helm") == []
     for path in ("helm/diff.py", "helm/plugin.yaml", "docs/plugin.yaml", "django/__init__.py"):
@@ -149,6 +150,13 @@ def test_repository_never_takes_in_a_home(tmp_path, monkeypatch, marks, root, re
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     write_plugin(tmp_path, dict.fromkeys(marks, ""))
     assert Plugin(plugin(tmp_path / root), Files()).repository == tmp_path / repository
+
+
+def test_home_is_no_plugin_but_a_plugin_may_hold_a_scratch_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HERMES_HOME", str(plugin(tmp_path) / "scratch"))
+    assert found(tmp_path) == ["."]
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert found(tmp_path) == []
 
 
 def test_sources_are_the_plugins_own(tmp_path):

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from ...analysis import Analysis
 from ...findings import Finding, Fix, Related, Severity
-from ...imports import Import, absolute_imports, import_graph, imports_of, relative_name
+from ...import_graph import attributes_used, import_graph
+from ...imports import Alias, Import, absolute_imports, imports_of, relative_name
 from ...plugin import Plugin
 from ...text import Edit, insert
 from ..rule import Example, Rule
@@ -114,7 +115,8 @@ def _fails(analysis: Analysis, found: Import, folder: Path) -> bool:
         return False
     if found.top in sys.stdlib_module_names:
         library = Path(os.path.dirname(os.__file__))
-        return bool(lacked_names(found, library, plugin.files))
+        names = found.names or [Alias(name, name, 0) for name in attributes_used(found)]
+        return bool(lacked_names(found._replace(names=names), library, plugin.files))
     if found.top in hermes_modules(analysis) and _is_stand_in(analysis, found):
         return False
     if found.top not in ALREADY_IMPORTED and _is_on_search_path(analysis, found, folder):

@@ -6,7 +6,7 @@ from functools import partial
 
 from ...analysis import Analysis
 from ...findings import Finding, Fix, Severity
-from ...imports import import_graph
+from ...import_graph import import_graph
 from ...python.edits import add_import
 from ...python.line import Line
 from ...text import Edit, Span

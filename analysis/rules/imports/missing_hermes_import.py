@@ -1,10 +1,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from ...analysis import Analysis
+from ...files import Files
 from ...findings import Finding, Severity
-from ...imports import absolute_imports, import_graph
+from ...import_graph import import_graph
+from ...imports import Import, absolute_imports
 from ..rule import Rule
 from .surroundings import (
     hermes_modules,
@@ -28,26 +31,37 @@ class MissingHermesImport(Rule):
     severity = Severity.ERROR
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
-        code, version, files = analysis.contract.code, analysis.contract.code_version, analysis.plugin.files
-        if code is None or version != analysis.target.version:
+        contract = analysis.contract
+        if contract.code is None or contract.code_version != analysis.target.version:
             return
         graph, modules = import_graph(analysis), hermes_modules(analysis)
         for source in graph.sources:
             statements = absolute_imports(source)
             for found in (found for top in statements if top in modules for found in statements[top]):
-                if lacks_module(found, code, files):
-                    faults = [(found.span, f"'{found.module}' is no module of")]
-                else:
-                    faults = [
-                        (found.span_of(alias.start, len(alias.name)), f"'{alias.name}' is not in {found.module} of")
-                        for alias in lacked_names(found, code, files)
-                    ]
-                if not faults or found.guarded or graph.is_own(found) or own_module_as_bundled(analysis, found):
-                    continue
-                if rewires_imports(analysis) or any(folder is None for _, folder in search_path_edits(analysis)):
-                    continue
-                certain = found.line.parent is None and source in graph.certain
-                effect = "the plugin will fail to load" if certain else "this import will fail"
-                for span, subject in faults:
-                    message = f"{subject} the installed Hermes {version}, so {effect}"
-                    yield self.finding(span, message, severity=Severity.ERROR if certain else Severity.WARNING)
+                # A contract stands for one state of the installation, so its files are searched once for each line.
+                memo, key = found.line.memo, (contract, found.start)
+                if key not in memo:
+                    memo[key] = _lacks(found, contract.code, analysis.plugin.files)
+                if memo[key] and not found.guarded and not _may_be_found(analysis, found):
+                    certain = found.line.parent is None and source in graph.certain
+                    effect = "the plugin will fail to load" if certain else "this import will fail"
+                    for start, name, problem in memo[key]:
+                        yield self.finding(
+                            found.span_of(start, len(name)),
+                            f"'{name}' {problem} the installed Hermes {contract.code_version}, so {effect}",
+                            severity=Severity.ERROR if certain else Severity.WARNING,
+                        )
+
+
+def _lacks(found: Import, code: Path, files: Files) -> list[tuple[int, str, str]]:
+    """Each missing name, after its place in the line and before what is wrong with it."""
+    if lacks_module(found, code, files):
+        return [(found.start, found.module, "is no module of")]
+    return [(alias.start, alias.name, f"is not in {found.module} of") for alias in lacked_names(found, code, files)]
+
+
+def _may_be_found(analysis: Analysis, found: Import) -> bool:
+    """Whether the import is after something other than Hermes's code."""
+    if import_graph(analysis).is_own(found) or own_module_as_bundled(analysis, found) or rewires_imports(analysis):
+        return True
+    return any(folder is None for _, folder in search_path_edits(analysis))

@@ -5,7 +5,8 @@ from functools import partial
 
 from ...analysis import Analysis
 from ...findings import Finding, Fix, Severity
-from ...imports import Import, absolute_imports, import_graph
+from ...import_graph import import_graph
+from ...imports import Import, absolute_imports
 from ...python.edits import indented
 from ...text import replace
 from ..rule import Example, Rule

@@ -8,7 +8,8 @@ from pathlib import Path
 from ...analysis import Analysis
 from ...callables import quoted
 from ...findings import Finding, Fix, Related, Severity
-from ...imports import import_graph, trail
+from ...import_graph import import_graph
+from ...imports import trail
 from ...python.line import Line
 from ...text import Edit, Span
 from ..rule import Example, Rule

@@ -8,8 +8,10 @@ from pathlib import Path
 
 from ...analysis import Analysis, per_analysis
 from ...files import Files
-from ...imports import Alias, Import, Names, import_graph, trail
+from ...import_graph import import_graph
+from ...imports import Alias, Import, Names, trail
 from ...python.line import Line
+from ...text import Document
 from ...values import Const, Value
 
 ALREADY_IMPORTED = frozenset(("agent", "hermes_cli", "hermes_constants", "tools", "utils"))
@@ -84,9 +86,9 @@ def lacked_names(found: Import, folder: Path, files: Files) -> list[Alias]:
     names = files.parsed(module, Names) if module.suffix and len(paths) == len(found.parts) else None
     if names is None:
         return []
-    # `from . import name` in a package's own `__init__.py` would find itself there.
-    if module == found.line.source.path:
-        return [alias for alias in found.names if lacks_module(found._replace(module=alias.name), module.parent, files)]
+    # `from . import name` in a package's own `__init__.py` would find itself there, so only what precedes it counts.
+    if module == found.line.source.path and not (found.function or names.open):
+        names = Names(Document(module, names.document.text[: found.line.span.start]))
     return [
         alias
         for alias in found.names

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from ...analysis import Analysis, per_analysis
 from ...findings import Finding, Fix, Severity
-from ...imports import Import, base_folder, defined_names, import_graph
+from ...import_graph import import_graph
+from ...imports import Import, base_folder, defined_names
 from ...spelling import closest, did_you_mean
 from ...text import Edit, Span
 from ..rule import Example, Rule

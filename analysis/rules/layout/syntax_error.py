@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...analysis import Analysis
 from ...findings import Finding, Severity
-from ...imports import import_graph
+from ...import_graph import import_graph
 from ...python.syntax import first_error
 from ...text import Span
 from ..rule import Example, Rule

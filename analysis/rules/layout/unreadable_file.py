@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...analysis import Analysis
 from ...files import Unreadable
 from ...findings import Finding, Severity
-from ...imports import import_graph
+from ...import_graph import import_graph
 from ..rule import Rule
 
 
