@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..analysis.analysis import Analysis
+from ..analysis.projects import Project
 from .dependence import follows_from, is_deliberate
 from .libraries import declared_and_missing, installed_elsewhere
 from .run import Frame, Lack, Raised, Run, Want
@@ -134,18 +135,19 @@ class Blame:
             return None
         if self._is_other_plugin(name):
             return f"it imports another plugin, {name}, and a run loads only one; import it on first use instead"
+        if run.stand_in and self._is_hermes(name):
+            return f"the stand-in host lacks that part of {name}; {_REAL_HOST}"
         for folder in run.search_path:
             if folder.startswith("~") or (self._is_outside(folder) and _holds_module(Path(folder), top)):
                 return (
                     f"{name} is sought in {folder}, which is out of the run's reach; keep it in the plugin's repository"
                 )
         if self._is_hermes(name):
-            if run.stand_in:
-                return f"the stand-in host lacks that part of {name}; {_REAL_HOST}"
             return self._older_host if self._host_is_older else None
         missing = declared_and_missing(plugin, run.site_folders)
-        is_sibling = any(_holds_module(folder, top) for folder in (plugin.root, *plugin.import_roots))
-        if is_sibling and top.lower() not in missing:
+        if (project := plugin.project) and not plugin.entry_point and _is_package_of(project, top):
+            return f"{top} is a package of the plugin's own project, which the run does not install; pip install it"
+        if top.lower() not in missing and any(_holds_module(each, top) for each in (plugin.root, plugin.repository)):
             return None
         if run.stand_in:
             return f"the stand-in host has no library {top}; {_REAL_HOST}"
@@ -189,6 +191,10 @@ def _may_be_about_a_value(raised: Raised) -> bool:
     if any(name in raised.types for name in ("NameError", "SyntaxError", "ImportError")):
         return False
     return "None" in raised.message or not ("AttributeError" in raised.types or "TypeError" in raised.types)
+
+
+def _is_package_of(project: Project, name: str) -> bool:
+    return (path := project.module_path(name)) is not None and path.name == "__init__.py"
 
 
 def _holds_module(folder: Path, name: str) -> bool:

@@ -7,14 +7,28 @@ from dataclasses import replace
 
 from ..analysis.analysis import Analysis
 from ..analysis.findings import Finding, Related, Severity
-from ..analysis.plugin import Loader
-from ..analysis.rules import Rule
+from ..analysis.rules import Rule, context, imports, providers
 from ..analysis.rules import runtime as rules
 from .blame import Blame
 from .places import line_at, span_at, traceback
 from .run import Ending, Failure, Frame, Raised, Run, Stop, Want
 
 _MAX_MESSAGE = 500
+_REFUSALS = {
+    Want.NETWORK: (rules.RefusedConnection(), "contacted from here"),
+    Want.WRITE: (rules.RefusedWrite(), "changed from here"),
+}
+_UNREADABLE = {"python-syntax-error", "unreadable-file"}
+_NO_ENTRY = {"missing-init", "missing-register", "async-register", "uncallable-register", *_UNREADABLE}
+_RAISING = {"async-register", "uncallable-register", *(rule.name for rule in (*context.RULES, *imports.RULES))}
+_FORESEEN_BY = {
+    "manifest": {"missing-manifest", "invalid-manifest", "non-string-key", "unreadable-file"},
+    "entry": {*_NO_ENTRY, "unmet-hermes-requirement", *(rule.name for rule in imports.RULES)},
+    "provider": {*_NO_ENTRY, "accidental-kind", *(rule.name for rule in providers.RULES)},
+    "import": _UNREADABLE,
+    "register": _RAISING,
+}
+"""For each step of loading, the static rules whose errors make it fail."""
 
 
 class Faults:
@@ -41,25 +55,28 @@ class Faults:
             subject = f"'{lack.subject}' is {deed}" if lack.subject else f"'{self._name(lack.frames)}' opens a socket"
             yield self._finding(rule, lack.frames, f"{subject}. The sandbox refused that, and Hermes will allow it")
 
-    def is_known(self, finding: Finding, static: Sequence[Finding]) -> bool:
-        """Whether an error that was found without running says the same."""
-        errors = [each for each in static if each.severity is Severity.ERROR]
-        if (failure := self._failure()) is None and self._run.stop is None:
-            return False
-        frames = failure.raised.frames if failure else self._run.stop.frames if self._run.stop else ()
+    def is_foreseen(self, static: Sequence[Finding]) -> bool:
+        """Whether an error that was found without running is the reason why the plugin did not load."""
+        errors = [finding for finding in static if finding.severity is Severity.ERROR]
+        failure, stop = self._failure(), self._run.stop
+        frames = failure.raised.frames if failure else stop.frames if stop else ()
         if not frames:
-            return failure is not None and bool(errors)
+            return failure is not None and any(error.rule in _FORESEEN_BY[failure.step] for error in errors)
         if failure and "SyntaxError" in failure.raised.types:
-            return any(each.span.path == finding.span.path for each in errors)
+            return any(error.rule in _UNREADABLE and error.span.path == frames[-1].path for error in errors)
+        if failure and "abstract" in failure.raised.message:
+            return any(error.rule == "missing-abstract-member" for error in errors)
         if (line := line_at(frames[-1], self._plugin.files)) is None:
             return False
         # A decorated function's frame starts at its decorator.
         lines = [line.span, line.block.line.span]
-        places = [span for each in errors for span in (each.span, *(related.span for related in each.related))]
+        if any(error.rule == "script-runs-on-load" and error.span.path == frames[0].path for error in errors):
+            return not failure
+        places = [error.span for error in errors if error.rule in _FORESEEN_BY["register"]]
         return any(span.path == at.path and at.start <= span.start <= at.end for span in places for at in lines)
 
     def of_stop(self, stop: Stop) -> Finding:
-        name, frames, seconds = self._name(stop.frames), stop.frames, f"{self._run.limits.seconds:g} seconds"
+        name, frames, seconds = self._name(stop.frames), stop.frames, f"{self._run.limits.seconds:g} s"
         if stop.ending is Ending.HANG:
             event = f"'{name}' has not finished after {seconds}"
             cause = "a library is slow to import here; import it on first use instead" if stop.importing else None
@@ -91,10 +108,13 @@ class Faults:
     def _failed(self, failure: Failure) -> Finding:
         raised, name, rule = failure.raised, self._plugin.name, rules.LoadFailure()
         if failure.step == "provider":
-            wanted = "registers no profile" if self._plugin.loader is Loader.MODEL_PROVIDER else "gives no provider"
-            return self._judged(rule, (), f"'{name}' {wanted}", "so Hermes cannot use it", self._blame.for_anything())
+            kind = self._plugin.loader.removesuffix("-provider").removesuffix("-engine")
+            event = f"'{name}' is loaded as a {kind} provider and registers none"
+            return self._judged(rule, (), event, "so Hermes cannot use it", self._blame.for_anything())
         if failure.step in ("manifest", "entry") and not raised.frames:
-            return self._finding(rule, (), f"'{name}' will not load in Hermes: {_short(raised.message)}")
+            # A `try` around an import can leave a module without its `register`.
+            event = f"'{name}' does not load ({_short(raised.message)})"
+            return self._judged(rule, (), event, "so Hermes will start without it", self._blame.for_anything())
         effect = "so Hermes will not load the plugin"
         if self._run.loaded and self._run.loaded.active:
             effect = "which Hermes hides: it uses the provider, without whatever was still to be registered"
@@ -115,19 +135,13 @@ class Faults:
 
     def _finding(self, rule: Rule, frames: Sequence[Frame], message: str) -> Finding:
         files = self._plugin.files
-        span = (frames and span_at(frames[-1], files)) or self._plugin.anchor
+        span = (span_at(frames[-1], files) if frames else None) or self._plugin.anchor
         return replace(rule.finding(span, message, related=traceback(frames, files)), source="runtime")
 
     def _name(self, frames: Sequence[Frame]) -> str:
         if not frames:
             return self._plugin.name
         return frames[-1].path.name if frames[-1].function == "<module>" else frames[-1].function
-
-
-_REFUSALS = {
-    Want.NETWORK: (rules.RefusedConnection(), "contacted from here"),
-    Want.WRITE: (rules.RefusedWrite(), "changed from here"),
-}
 
 
 def exception_text(raised: Raised) -> str:

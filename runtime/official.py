@@ -11,7 +11,9 @@ from ..analysis.findings import Finding, Severity
 from ..analysis.rules.runtime import HermesDoctorFinding
 from ..analysis.text import Span
 
-_LOADING = re.compile(r"registration (failed|produced|did not enable)|valid plugin manifest|one plugin manifest")
+_LOADING = re.compile(
+    r"registration (failed|produced|did not enable)|valid plugin manifest|one plugin manifest|^unexpected "
+)
 _COUNTERPARTS = {
     r"manifest declares ": ("unregistered-tool", "unregistered-hook", "unknown-hook"),
     r"registration adds ": ("undeclared-tool", "undeclared-hook", "misplaced-declarations", "unknown-hook"),
@@ -36,7 +38,7 @@ def lacking(
             if not loaded:
                 continue
             # It loads providers as if they were ordinary plugins, and grants no capability.
-            severity, message = Severity.INFO, f"{message} (Hermes's loader for this kind of plugin does load it)"
+            severity, message = Severity.INFO, f"{message} (yet it loads through Hermes's loader for its kind)"
         elif _have(message, names, ours):
             continue
         text = f"'hermes plugins doctor' reports: {message}"

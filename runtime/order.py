@@ -30,7 +30,8 @@ class Order:
     loader: Loader
     entry_point: str
     import_roots: list[Path]
-    bundled: bool
+    bundled_as: str
+    portable: bool
     manifest: Mapping[Any, Any]
     manifest_fault: str
     contract: Contract
@@ -39,7 +40,7 @@ class Order:
     @classmethod
     def of(cls, analysis: Analysis) -> Order:
         plugin, manifest, evaluation = analysis.plugin, analysis.manifest, analysis.evaluation
-        import_roots = [] if plugin.bundled_in else plugin.import_roots
+        import_roots = plugin.import_roots if plugin.entry_point else []
         used = [*import_roots, *(source.path for source in evaluation.loaded)]
         return cls(
             root=plugin.root,
@@ -50,8 +51,9 @@ class Order:
             entry=plugin.entry.path if plugin.entry else plugin.root / "__init__.py",
             loader=plugin.loader,
             entry_point=plugin.entry_point.target if plugin.entry_point else "",
-            import_roots=import_roots if plugin.entry_point else [],
-            bundled=bool(plugin.bundled_in),
+            import_roots=import_roots,
+            bundled_as=".".join(plugin.root.relative_to(plugin.bundled_in).parts) if plugin.bundled_in else "",
+            portable=plugin.portable,
             manifest=manifest.data if manifest else {},
             manifest_fault="it finds no manifest" if not manifest else manifest.error.reason if manifest.error else "",
             contract=analysis.contract,
@@ -68,8 +70,9 @@ class Order:
             "loader": self.loader,
             "entry_point": self.entry_point,
             "import_roots": [mirror.inside(folder) for folder in self.import_roots],
-            "bundled": self.bundled,
-            "may_override": self.bundled or (isinstance(capabilities, list) and "tools.override" in capabilities),
+            "bundled_as": self.bundled_as,
+            "may_override": bool(self.bundled_as)
+            or (isinstance(capabilities, list) and "tools.override" in capabilities),
         }
 
     def stand_in(self) -> dict[str, Any]:
@@ -79,6 +82,7 @@ class Order:
         return {
             "version": str(target.version),
             "manifest": {key: str(self.manifest.get(key, "")) for key in ("version", "description", "author")},
+            "bundled_in": self.bundled_as.rpartition(".")[0],
             "manifest_fault": self.manifest_fault,
             "members": self._members(contract.members.values()),
             "base_classes": {

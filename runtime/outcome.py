@@ -94,7 +94,7 @@ def _fits(value: Any, shape: ReturnShape) -> bool:
 
 def _stopped(stop: Stop, run: Run) -> str:
     return {
-        Ending.HANG: f"has not finished after {run.limits.seconds:g} seconds",
+        Ending.HANG: f"has not finished after {run.limits.seconds:g} s",
         Ending.CRASH: f"crashes the interpreter ({stop.detail})",
         Ending.EXIT: f"exits ({stop.detail})",
         Ending.LIMIT: f"was stopped at the limit of {stop.detail}",

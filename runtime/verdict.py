@@ -67,7 +67,7 @@ def judge(run: Run, analysis: Analysis) -> Verdict:
     own = [refusal for refusal in faults.refusals() if not (fault and refusal.span == fault.span)]
     if fault is None:
         status = Status.PASSED
-    elif faults.is_known(fault, static):
+    elif faults.is_foreseen(static):
         status = Status.FAILED
     else:
         status = Status.INCONCLUSIVE if fault.rule == InconclusiveRun.name else Status.FAILED

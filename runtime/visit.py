@@ -50,8 +50,10 @@ class Visit:
     cancelled: Callable[[], bool]
 
     def pay(self, cleanup: ExitStack, call: ToolCall | None, fire: str | None, official: bool) -> Run:
-        if os.path.realpath(self.order.root) in map(os.path.realpath, (os.path.expanduser("~"), hermes_home())):
+        if os.path.realpath(self.order.root) in (os.path.realpath(Path.home()), os.path.realpath(hermes_home())):
             raise CannotRun(f"'{self.order.root}' is a home folder, which is never copied into a run")
+        if self.order.portable:
+            raise CannotRun(f"'{self.order.name}' is a portable package, which has no code for Hermes to run")
         session = self._load(cleanup, whole=self.order.reaches_out)
         if not self.order.reaches_out and self._missed_repository(session.run):
             session.worker.close()
@@ -98,7 +100,7 @@ class Visit:
             wanted += run.search_path
         paths = (Path(os.path.normpath(path)) for path in wanted)
         root, repository = self.order.root, self.order.repository
-        return not self.order.bundled and any(
+        return not self.order.bundled_as and any(
             path.is_relative_to(repository) and not path.is_relative_to(root) and os.path.exists(path)
             for path in paths
             if path.name not in (".git", ".env")

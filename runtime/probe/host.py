@@ -19,7 +19,8 @@ class Subject(NamedTuple):
     entry_point: str
     """`module` or `module:attribute` for a pip plugin, and otherwise empty."""
     import_roots: list[str]
-    bundled: bool
+    bundled_as: str
+    """For a plugin that ships with Hermes, the name by which it can import itself, and otherwise empty."""
     may_override: bool
     """Whether to give the operator's consent that `override=True` needs."""
 

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import faulthandler
-import importlib
 import json
 import os
 import resource
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from . import escapes, exercise
 from .channel import Channel, text
 from .host import Host, Subject
+from .install import install
 from .real import RealHermes, official_findings
 from .recorder import Recorder
 from .watch import Watch
@@ -70,7 +69,7 @@ class Worker:
             from .stand_in import StandIn
 
             self._host = StandIn(stand_in or {})
-        _install(subject)
+        install(subject)
         known = set(sys.path)
         self._recorder = recorder = Recorder(self._channel, self._watch, subject.entry)
         self._watch.start()
@@ -102,6 +101,7 @@ class Worker:
             self._channel.send("declined", reason="the arguments do not fit its schema: " + "; ".join(faults[:5]))
 
     def official(self, folder: str) -> None:
+        self._watch.start()
         if (findings := official_findings(folder)) is not None:
             self._channel.send("official", findings=findings)
 
@@ -126,22 +126,6 @@ def _requests() -> Iterator[dict[str, Any]]:
     lines = os.fdopen(os.dup(0), "rb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     return map(json.loads, lines)
-
-
-def _install(subject: Subject) -> None:
-    """Put the plugin where Hermes looks: in its home, or among the installed packages."""
-    home = Path(os.environ["HERMES_HOME"])
-    (home / "plugins").mkdir(exist_ok=True)
-    if subject.entry_point:
-        record = home / "site" / "plugin_under_test-0.dist-info"
-        record.mkdir(parents=True)
-        group = "memory_providers" if subject.loader == "memory" else "plugins"
-        (record / "METADATA").write_text("Name: plugin-under-test\nVersion: 0\n")
-        (record / "entry_points.txt").write_text(f"[hermes_agent.{group}]\n{subject.name} = {subject.entry_point}\n")
-        sys.path[:0] = [str(record.parent), *subject.import_roots]
-    else:
-        (home / "plugins" / os.path.basename(subject.folder)).symlink_to(subject.folder)
-    importlib.invalidate_caches()
 
 
 def _flush_output() -> None:

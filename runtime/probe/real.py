@@ -68,7 +68,7 @@ class RealHermes:
             recorder.fail("manifest", RuntimeError(warnings[-1] if warnings else "it finds no manifest"))
             return None
         manifests[0].path = subject.folder
-        manifests[0].source = "bundled" if subject.bundled else "user"
+        manifests[0].source = "bundled" if subject.bundled_as else "user"
         return manifests[0]
 
     def _entry_point_manifest(self, subject: Subject) -> Any:

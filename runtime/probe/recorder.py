@@ -69,7 +69,10 @@ class Recorder:
                 return register(*arguments, **keywords)
             self._observe(arguments[0], context_class)
             try:
-                return register(*arguments, **keywords)
+                result = register(*arguments, **keywords)
+                if inspect.iscoroutine(result):
+                    self.fail("entry", RuntimeError("its register() is async, and Hermes never awaits it"))
+                return result
             except Exception as error:
                 raised = self._channel.raised(error)
                 # A `register` that cannot take `ctx` fails before it has a frame.

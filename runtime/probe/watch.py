@@ -9,7 +9,7 @@ import socket
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from .channel import Channel, text
@@ -100,7 +100,7 @@ class Watch:
         return not path or f"{path}/".startswith(self._channel.scratch)
 
     def _watch_variables(self) -> None:
-        note = self.note
+        note, paused = self.note, self.paused
 
         class Watched(type(os.environ)):
             def __getitem__(self, key: str) -> str:
@@ -112,7 +112,8 @@ class Watch:
 
             def get(self, key: str, default: Any = None) -> Any:
                 # With a usable default, the plugin does not need the variable.
-                return default if default and self.encodekey(key) not in self._data else super().get(key, default)
+                with paused() if default else nullcontext():
+                    return super().get(key, default)
 
         os.environ.__class__ = Watched
 

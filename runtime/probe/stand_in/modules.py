@@ -21,13 +21,15 @@ _NAMED_ONLY = {
     "agent.video_gen_provider": "error_response save_b64_video save_bytes_video success_response",
     "gateway.config": "HomeChannel Platform PlatformConfig",
     "gateway.platforms.base": "MessageEvent ProcessingOutcome SendResult cache_audio_from_bytes cache_audio_from_url "
-    "cache_document_from_bytes cache_image_from_bytes cache_image_from_url cache_media_bytes cache_video_from_bytes",
-    "gateway.platforms.helpers": "MessageDeduplicator strip_markdown",
+    "cache_document_from_bytes cache_image_from_bytes cache_image_from_url cache_media_bytes cache_video_from_bytes "
+    "classify_send_error merge_pending_message_event resolve_proxy_url utf16_len SUPPORTED_DOCUMENT_TYPES",
+    "gateway.platforms.helpers": "MessageDeduplicator ThreadParticipationTracker redact_phone strip_markdown",
     "gateway.session": "SessionSource build_session_key",
+    "hermes_cli.colors": "Colors color",
     "hermes_cli.config": "save_config save_env_value",
     "hermes_cli.dashboard_auth": "InvalidCodeError InvalidCredentialsError LoginStart ProviderError "
     "RefreshExpiredError Session TokenPrincipal",
-    "utils": "atomic_json_write atomic_replace",
+    "utils": "atomic_json_write atomic_replace env_bool env_float env_int",
 }
 """What plugins import at once and use only later."""
 
@@ -46,6 +48,7 @@ class Modules:
         self._names: defaultdict[str, dict[str, Any]] = defaultdict(dict, _helpers())
         self._names["hermes_cli"]["__version__"] = facts["version"]
         self._names["hermes_cli.plugins"] = {"PluginContext": context_class, "VALID_HOOKS": set(facts["hooks"])}
+        self._names[facts["bundled_in"]] = {}
         for module, names in _NAMED_ONLY.items():
             self._names[module] |= {name: unusable(f"{module}.{name}") for name in names.split()}
         self.bases = {dotted: base_class(dotted, members) for dotted, members in facts["base_classes"].items()}
