@@ -145,7 +145,7 @@ def _manifest_values(analysis: Analysis, slot: Slot) -> Iterator[Word]:
         yield Word(f">={analysis.target.version}", list, "the target")
     elif route[::2] == ["config_schema", "type"]:
         yield from (Word(name, list, "", availability) for name, availability in contract.setting_types.items())
-    elif "boolean" in schema_at(analysis, route).get("type", ()):
+    elif "boolean" in schema_at(analysis, route).get("type", ()) or route[1:] in ([0, "secret"], [0, "password"]):
         yield from (Word(name, list) for name in ("true", "false"))
 
 

@@ -57,7 +57,7 @@ def _completion(server: Server, params: types.CompletionParams) -> list[types.Co
                 plain(word.text),
                 kind=kind,
                 detail=plain(word.detail) or None,
-                documentation=_markup(word.card(), getattr(wants, "documentation_format", None)),
+                documentation=_documentation(word.card(), getattr(wants, "documentation_format", None)),
                 sort_text=f"{number:04}",
                 text_edit=types.TextEdit(place, snippet or text),
                 insert_text_format=types.InsertTextFormat.Snippet if snippet else None,
@@ -84,7 +84,7 @@ def _signature_help(server: Server, params: types.SignatureHelpParams) -> types.
         start += len(text) + 2
     label = f"{found.name}({', '.join(text for text, _ in found.parameters)})"
     formats = _wants(server, "signature_help", "signature_information", "documentation_format")
-    signature = types.SignatureInformation(label, _markup(found.card, formats), parameters)
+    signature = types.SignatureInformation(label, _documentation(found.card, formats), parameters)
     return types.SignatureHelp([signature], 0, len(parameters) if found.active is None else found.active)
 
 
@@ -128,6 +128,11 @@ def _wants(server: Server, *route: str) -> Any:
     for name in route:
         found = getattr(found, name, None)
     return found
+
+
+def _documentation(card: Card, formats: list[types.MarkupKind] | None) -> types.MarkupContent | str:
+    markup = _markup(card, formats)
+    return markup if markup.kind == types.MarkupKind.Markdown else markup.value
 
 
 def _markup(card: Card, formats: list[types.MarkupKind] | None) -> types.MarkupContent:

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from ...values import Const
 from ..rule import Example, Rule
 from .uses import Invocation, invocations, outcome
 
+_WRITES = re.compile(r"\.write(?:_text|_bytes)?\(|\bcopy(?:2|file|tree)?\(|symlink")
 _CODE = """
             from pathlib import Path
 
@@ -67,6 +69,16 @@ def _fault(analysis: Analysis, invocation: Invocation, path: Path) -> str | None
     if plugin.files.is_folder(path):
         return f"'{shown}' is a folder, so the skill cannot be read. Give the path of its SKILL.md"
     # Under a condition, the code may have tested for the file or written it.
-    if plugin.files.is_file(path) or use.conditional or use.deferred:
+    if plugin.files.is_file(path) or use.conditional or use.deferred or _may_be_written(analysis, invocation):
         return None
     return f"'{shown}' does not exist, so {outcome(analysis, use)}"
+
+
+def _may_be_written(analysis: Analysis, invocation: Invocation) -> bool:
+    """Whether the function that registers the skill writes files, or one that is named for skills."""
+    return any(
+        header is invocation.call.line.parent or "skill" in (header.defines or "").lower()
+        for source in analysis.evaluation.loaded
+        for line in source.search(_WRITES)
+        for header in line.ancestors()
+    )

@@ -64,7 +64,7 @@ class UnknownCtxMember(Rule):
             # The contract lists only public names.
             if name in members or name.startswith("_") or name in provider_registrars(analysis):
                 continue
-            if use.guarded and not (use.call and isinstance(use.site.node, cst.Name)):
+            if _is_fallback(use) or (use.guarded and not (use.call and isinstance(use.site.node, cst.Name))):
                 continue
             guess = _guess(analysis, use)
             if use.guarded and (not guess or _is_tested(use) or any(other.member == guess for other in uses)):
@@ -85,6 +85,11 @@ def _guess(analysis: Analysis, use: ContextUse) -> str | None:
     present = [name for name in members if analysis.target.has(members[name].availability)]
     word = _PLAIN_NAMES.get(use.member) or _OTHER_VERBS.sub("register_", use.member)
     return word if word in present else closest(use.member, present, 0.85)
+
+
+def _is_fallback(use: ContextUse) -> bool:
+    """Whether it is tried only after `ctx` has turned out to lack another member."""
+    return any(line.keyword == "except" and "AttributeError" in line.words for line in use.site.line.ancestors())
 
 
 def _is_tested(use: ContextUse) -> bool:

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 
 from ...analysis import Analysis, per_analysis
 from ...contract import Availability, BaseClass, Contract
+from ...python.block import Block, per_block
 from ...python.line import Line
 from ...python.source import Source
 from ...registrations import DECLARED_KINDS
@@ -37,7 +38,6 @@ class ProviderClass:
         found = []
         for ancestor in self.lineage:
             if isinstance(ancestor, Class):
-                self._analysis.evaluator.attribute(ancestor, "__doc__")  # The first question runs the class's body.
                 found.append(ancestor)
             elif not _adds_nothing(ancestor):
                 break
@@ -69,10 +69,43 @@ class ProviderClass:
 
     def member(self, name: str) -> Value | None:
         """What the plugin defines under a name, as it stands in the class body."""
-        for owner in self._overriding:
+        evaluator = self._analysis.evaluator
+        for owner in self._binding(name):
+            evaluator.attribute(owner, "__doc__")  # The first question runs the class's body.
             if name in owner.scope.names:
-                return self._analysis.evaluator.lookup(owner.scope, name)
+                return evaluator.lookup(owner.scope, name)
         return None
+
+    def method(self, name: str) -> Block | None:
+        """The plain `def` that a member is, found without evaluating anything."""
+        owner = next(self._binding(name), None)
+        return _plain_methods(owner.block).get(name) if owner and owner.block else None
+
+    def _binding(self, name: str) -> Iterator[Class]:
+        return (owner for owner in self._overriding if owner.block and name in _names_in(owner.block))
+
+
+@per_block
+def _names_in(own: Block) -> frozenset[str]:
+    """The names that a class body may bind. It errs on the side of too many."""
+    lines = [block.line for block in own.own_blocks()] or [own.line]
+    return frozenset(name for line in lines for name in ([line.defines] if line.defines and own.body else line.words))
+
+
+@per_block
+def _plain_methods(own: Block) -> dict[str, Block]:
+    methods = {}
+    for block in own.body:
+        line = block.line
+        if line.keyword == "def" and line.defines and not block.decorators:
+            methods[line.defines] = block
+        elif line.defines:
+            methods.pop(line.defines, None)
+        elif block.body:
+            return {}  # Members under a condition are the evaluator's to sort out.
+        else:
+            methods.pop(line.text.partition("=")[0].strip(), None)
+    return methods
 
 
 @per_analysis
@@ -158,14 +191,18 @@ def _aliases(source: Source) -> Iterator[str]:
 
 
 def _value_of(analysis: Analysis, header: Line) -> Value:
-    """A class at the top of its module, or the one that a function there makes and returns."""
-    evaluator = analysis.evaluator
-    outermost = [header, *(line for line in header.ancestors() if line.defines)][-1]
-    value = evaluator.lookup(evaluator.module(header.source.path).scope, outermost.defines or "")
-    if outermost is header:
-        return value
-    if isinstance(value, Function) and value is not analysis.evaluation.register:
-        return evaluator.call(value, [Unknown() for each in value.parameters if each.required], {})
+    """A class at the top of its module or in a function that got `ctx`, or the one that a factory returns."""
+    evaluator, name = analysis.evaluator, header.defines or ""
+    around = [line for line in header.ancestors() if line.defines]
+    for scope, _ in evaluator.host.holders if around else ():
+        if scope.function and scope.function.site and scope.function.site.line is around[0]:
+            return evaluator.lookup(scope, name)
+    module = evaluator.module(header.source.path).scope
+    if not around:
+        return evaluator.lookup(module, name)
+    factory = evaluator.lookup(module, around[-1].defines or "")
+    if isinstance(factory, Function) and factory is not analysis.evaluation.register:
+        return evaluator.call(factory, [Unknown() for each in factory.parameters if each.required])
     return Unknown()
 
 
@@ -179,6 +216,6 @@ def _adds_nothing(value: Value) -> bool:
 
 def _is_plain(own: Class) -> bool:
     block = own.block
-    if block is None or block.misshapen or own.scope.open or "metaclass" in block.line.words:
+    if block is None or block.line.source.misshapen or own.scope.open or "metaclass" in block.line.words:
         return False
     return all("dataclass" in line.words or "final" in line.words for line in block.decorators)

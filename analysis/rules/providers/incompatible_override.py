@@ -1,11 +1,13 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ...analysis import Analysis
 from ...contract.calls import HostCall, method_calls
 from ...findings import Finding, Fix, Severity
+from ...python.block import Block
 from ...python.line import Site
 from ...text import insert
 from ...values import Const, Descriptor, Function, Instance, Partial, Value
@@ -13,6 +15,8 @@ from ..host_calls import misfits, repairs
 from ..rule import Example, Rule
 from .classes import ProviderClass, provider_classes
 from .samples import memory_provider
+
+_STARRED = re.compile(r"\*\w+")
 
 
 class IncompatibleOverride(Rule):
@@ -55,8 +59,7 @@ class IncompatibleOverride(Rule):
             if provider.is_inherited and not provider.is_registered:
                 continue
             for name, calls in method_calls(analysis.contract, provider.base.name).items():
-                if member := provider.member(name):
-                    yield from self._method(analysis, provider, name, member, calls)
+                yield from self._method(analysis, provider, name, calls)
             for name in provider.properties:
                 member = provider.member(name)
                 if isinstance(member, Function) and member.site and member.block and not member.block.decorators:
@@ -68,16 +71,28 @@ class IncompatibleOverride(Rule):
                     )
 
     def _method(
-        self, analysis: Analysis, provider: ProviderClass, name: str, member: Value, calls: Sequence[HostCall]
+        self, analysis: Analysis, provider: ProviderClass, name: str, calls: Sequence[HostCall]
     ) -> Iterator[Finding]:
+        block, key = provider.method(name), (provider.base.name, analysis.target.version)
+        if (block and block.memo.get(key)) or (member := provider.member(name)) is None:
+            return
         if _is_plain_value(member) and member.site:
             message = f"'{name}' is a value where {provider.base_name} has a method, so {calls[0].loss}"
             yield self.finding(member.site.span, message)
             return
-        for misfit in misfits(analysis, _bound(provider, member), calls):
+        found = list(misfits(analysis, _bound(provider, member), calls))
+        # A method that fits stays so until it is edited, unless it hands its arguments on to another.
+        if block and not found and block.body and not _hands_on(block):
+            block.memo[key] = True
+        for misfit in found:
             if site := misfit.function.site:
                 fixes = partial(repairs, analysis, misfit)
                 yield self.finding(site.span, f"'{name}' {misfit.fault}", severity=misfit.severity, fixes=fixes)
+
+
+def _hands_on(method: Block) -> bool:
+    collectors = _STARRED.findall(method.line.code)
+    return any(starred in line.text for starred in collectors for line in method.lines[1:])
 
 
 def _is_plain_value(member: Value) -> bool:

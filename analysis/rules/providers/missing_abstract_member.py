@@ -60,12 +60,12 @@ class MissingAbstractMember(Rule):
     )
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
-        if analysis.evaluation.broken:
-            return
         for provider in provider_classes(analysis):
             own, base = provider.own, provider.base
             abstract = [member for member in base.abstract if analysis.target.has(member.availability)]
-            missing = [member for member in abstract if provider.member(member.name) is None]
+            missing = [
+                member for member in abstract if not (provider.method(member.name) or provider.member(member.name))
+            ]
             if missing and own.site and own.block and provider.is_fully_known and _is_concrete(analysis, provider):
                 yield self.finding(
                     own.site.span,

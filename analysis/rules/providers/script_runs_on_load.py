@@ -20,6 +20,7 @@ _LOADERS = {Loader.MEMORY: "memory", Loader.CRON: "cron", Loader.CONTEXT_ENGINE:
 _EXIT = r"(?:\w*sys\.exit|os\._exit|exit|quit|unittest\.main|(?:setuptools\.)?setup)\s*\(|raise\s+SystemExit\b"
 _ENDS = re.compile(rf"(?<![\w.])(?:{_EXIT})|\.parse_args\(\s*\)")
 _RUNS = re.compile(r"(?<![\w.])(?:_?main|input|(?:asyncio|uvicorn|pytest|app|mcp)\.(?:run|main))\s*\(")
+_EXIT_ALIAS = re.compile(r"\Afrom sys import .*\bexit as (\w+)")
 _BARE_CALL = re.compile(r"\A(\w+)\(")
 _SUSPECT = re.compile(rf"{_ENDS.pattern}|{_RUNS.pattern}|{_BARE_CALL.pattern}")
 _TESTS_IMPORT = frozenset(("__name__", "__package__", "__spec__", "TYPE_CHECKING"))
@@ -101,6 +102,8 @@ def _ends(line: Line) -> bool:
     own = called and next((block for block in line.source.body if block.line.defines == called[1]), None)
     if own:
         return any(_ENDS.search(block.line.code) for block in own.body if not block.body and not block.line.defines)
+    if called and any(called[1] in _EXIT_ALIAS.findall(other.text) for other in line.source.search(_EXIT_ALIAS)):
+        return True
     found = _ENDS.search(line.code)
     return found is not None and ("setup" not in found[0] or _imports_setuptools(line.source.document))
 
