@@ -15,12 +15,14 @@ Fact = TypeVar("Fact")
 
 
 class Analysis:
-    def __init__(self, plugin: Plugin, contract: Contract, target: Target) -> None:
+    def __init__(self, plugin: Plugin, contract: Contract, target: Target, previous: Analysis | None = None) -> None:
+        """`previous` is an analysis that is no longer needed. Its evaluation is taken over if it still holds."""
         self.plugin = plugin
         self.manifest = plugin.manifest
         self.contract = contract
         self.target = target
-        self.evaluator = Evaluator(plugin, contract, target.version)
+        holds = previous and previous.evaluator.holds_for(plugin, contract, target.version)
+        self.evaluator = previous.evaluator if previous and holds else Evaluator(plugin, contract, target.version)
         self.memo: dict[object, Any] = {}
 
     @cached_property

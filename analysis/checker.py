@@ -36,11 +36,12 @@ def check(
     settings: Settings = _DEFAULT_SETTINGS,
     *,
     installed: Version | None = None,
+    previous: Analysis | None = None,
 ) -> Report:
     """The target is `settings.hermes_version`, else the `installed` Hermes's, else the default."""
     pinned = Version.parse(settings.hermes_version) if settings.hermes_version else None
     target = Target.choose(pinned, installed, plugin.manifest.requires_hermes if plugin.manifest else "")
-    return run_rules(Analysis(plugin, contract or Contract.builtin(), target), settings)
+    return run_rules(Analysis(plugin, contract or Contract.builtin(), target, previous), settings)
 
 
 def run_rules(analysis: Analysis, settings: Settings = _DEFAULT_SETTINGS, extra: Iterable[Finding] = ()) -> Report:

@@ -12,21 +12,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from .python.source import Source
-from .text import Document
+from .text import Document, Unreadable
 
 MAX_FILE_BYTES = 8 << 20
 _TOO_LARGE = f"it is larger than {MAX_FILE_BYTES >> 20} MiB"
 _NOT_TEXT = "it is not UTF-8 text"
 
 Parsed = TypeVar("Parsed")
-
-
-class Unreadable(Document):
-    """A file that exists and gives no text."""
-
-    def __init__(self, path: Path, reason: str) -> None:
-        super().__init__(path, "")
-        self.reason = reason
 
 
 class Files:

@@ -95,6 +95,14 @@ class Document:
         return Span(self, end - len(self.text[start:end].lstrip()), end)
 
 
+class Unreadable(Document):
+    """A file that exists and gives no text."""
+
+    def __init__(self, path: Path, reason: str) -> None:
+        super().__init__(path, "")
+        self.reason = reason
+
+
 class Span(NamedTuple):
     document: Document
     start: int

@@ -43,7 +43,7 @@ SPECULATION = 120
 """How many steps a call that has no way to `ctx` may spend under unknown conditions before it enters no more calls."""
 
 _YIELD = re.compile(r"\byield\b")
-_CHANGES_SELF = re.compile(r"self\.[\w.]+\s*(?:\(|\[.*=|[+|]?=(?!=)|:)|[(,=]\s*self\s*(?:[,)]|$)|super\(|\.append\(")
+_CHANGES_SELF = re.compile(r"self\.[\w.]+\s*(?:\(|\[.*=|[+|]?=(?!=))|[(,=]\s*self\s*(?:[,)]|$)|super\(|\.append\(")
 _RECORDS = ("pydantic.BaseModel", ".ProviderProfile")
 """Outside classes whose keywords become attributes."""
 _BY_POSITION = (Passing.POSITIONAL_ONLY, Passing.POSITIONAL_OR_KEYWORD)
@@ -137,6 +137,7 @@ def _enter(function: Function, call: Call) -> Value:
     _bind_parameters(function, call, scope)
     frame = Frame(evaluator, scope, function.site.line)
     evaluator.entered.add(node)
+    evaluator.inputs.functions.add(node)
     evaluator.stack.append(node)
     if isinstance(node, cst.Lambda):
         evaluator.step(frame.line)
@@ -193,9 +194,10 @@ def _instantiate(made: Class, call: Call) -> Value:
         if "typing.NamedTuple" in outside:
             instance.row = Sequence("tuple", [Item(instance.attributes[name]) for name in made.fields], call.site)
         finish = class_attribute(made, "__post_init__")
-        # Most only validate, and a table may hold a thousand records.
-        if isinstance(finish, Function) and finish.block and finish.block.search(_CHANGES_SELF):
-            evaluator.call(finish, [instance], site=call.site)
+        if isinstance(finish, Function) and finish.block:
+            evaluator.inputs.functions.add(finish.node)
+            if _changes_self(finish.block):  # Most only validate, and a table may hold a thousand records.
+                evaluator.call(finish, [instance], site=call.site)
     elif initialiser and not isinstance(initialiser, Unknown):
         invoke(initialiser, call.with_first([instance]))
     elif any(name.endswith(_RECORDS) for name in outside):
@@ -204,6 +206,11 @@ def _instantiate(made: Class, call: Call) -> Value:
     elif outside:
         call.give_away()
     return instance
+
+
+@per_block
+def _changes_self(method: Block) -> bool:
+    return any(_CHANGES_SELF.search(line.code) for line in method.lines[len(method.decorators) + 1 :])
 
 
 def _fill_fields(instance: Instance, made: Class, call: Call) -> None:

@@ -73,6 +73,7 @@ def _run_late_registrars(evaluator: Evaluator) -> None:
         seen.add(header)
         if len(seen) > MAX_LATE_FUNCTIONS:
             return
+        evaluator.inputs.words.add(header.defines)
         mentions = [line for source in sources for line in _mentions(source, header.defines) if line is not header]
         if mentions or header.block.decorators or (header.parent and header.parent.keyword == "class"):
             for function, receiver in _as_values(evaluator, header):
@@ -87,8 +88,10 @@ def _is_late(evaluator: Evaluator, line: Line) -> bool:
 
 
 def _unloaded_module_registers(evaluator: Evaluator) -> bool:
-    unloaded = (path for path in evaluator.plugin.sources if path not in evaluator.modules.by_path)
-    return any(evaluator.files.parsed(path, _registers) for path in unloaded)
+    loaded = set(evaluator.modules.by_path)
+    return evaluator.inputs.ask(
+        lambda plugin: any(plugin.files.parsed(path, _registers) for path in plugin.sources if path not in loaded)
+    )
 
 
 def _registers(document: Document) -> bool:
@@ -157,10 +160,11 @@ def _late_lines(evaluator: Evaluator, pattern: Callable[[str], re.Pattern[str]])
     seen = set()
     for scope, name in list(evaluator.host.holders):
         block = scope.function.block if scope.function else None
-        where: Block | Source | None = block or (evaluator.files.source(scope.path) if scope.path else None)
+        where: Block | Source | None = block or (evaluator.inputs.source(scope.path) if scope.path else None)
         if where is None or (where, name) in seen:
             continue
         seen.add((where, name))
+        evaluator.inputs.words.add(name)
         for line in where.search(pattern(name)):
             inner = []
             for header in (line, *line.ancestors()):

@@ -14,7 +14,9 @@ from .. import values
 from ..contract import Contract, Version
 from ..plugin import Loader, Plugin
 from ..python.line import Line, Site
+from ..python.syntax import first_error
 from ..registrations import Argument, Evaluation
+from ..text import Unreadable
 from ..values import (
     Class,
     Const,
@@ -34,6 +36,7 @@ from .arguments import Call
 from .branches import LOADED_EARLIER, Branches, Guard, Owner, Table, join
 from .definitions import locals_of
 from .host import Host
+from .inputs import Inputs
 from .modules import Modules
 from .scopes import Frame, Scope
 
@@ -57,8 +60,7 @@ class Evaluator:
     """
 
     def __init__(self, plugin: Plugin, contract: Contract, version: Version) -> None:
-        self.plugin = plugin
-        self.files = plugin.files
+        self.inputs = Inputs(plugin)
         self.contract = contract
         self.version = version
         self.number = next(_numbers)
@@ -86,13 +88,25 @@ class Evaluator:
         self._line: Line | None = None
         self._running = False
 
+    @property
+    def plugin(self) -> Plugin:
+        return self.inputs.plugin
+
+    def holds_for(self, plugin: Plugin, contract: Contract, version: Version) -> bool:
+        """Whether this finished evaluation is also that of the plugin as it is now. If so, it becomes that."""
+        same_host = contract is self.contract and version == self.version
+        return same_host and not self.host.recording and self.inputs.still_hold(plugin)
+
     def run(self) -> Evaluation:
         entry, evaluation = self.plugin.entry, self.evaluation
-        if entry is not None:
+        if entry is not None and self.host.recording:
             failure = self._attempt(lambda: self._load_and_register(entry.path))
             if isinstance(failure, str) and self._line:
                 evaluation.register = evaluation.register or Unknown()
                 self.host.gap(Site(self._line), failure)
+        evaluation.broken = any(
+            isinstance(source.document, Unreadable) or first_error(source) for source in evaluation.loaded
+        )
         self.host.recording, self._steps = False, 0
         return evaluation
 

@@ -8,10 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..files import Unreadable
 from ..plugin import Loader
 from ..python.line import Site
-from ..python.syntax import first_error
+from ..python.syntax import hides_names
 from ..values import Const, Entry, External, Instance, Item, Mapping, Module, Sequence, Unknown, Value, options, text_of
 from .branches import NEXT
 from .containers import iterate
@@ -31,7 +30,7 @@ class Modules:
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
         self.plugin = evaluator.plugin
-        self.files = evaluator.files
+        self.inputs = evaluator.inputs
         self.by_path: dict[Path, Module] = {}
         self._by_name: dict[str, Value] = {}
         self._added_roots: list[Path] = []
@@ -64,7 +63,8 @@ class Modules:
 
     def add_root(self, folder: Value, site: Site) -> None:
         for option in options(folder):
-            self.evaluator.evaluation.search_path_edits.append((site, option))
+            if self.evaluator.host.recording:
+                self.evaluator.evaluation.search_path_edits.append((site, option))
             named = isinstance(option, Const) and isinstance(option.value, str | Path)
             if named and (path := self.own_path(Path(option.value))):  # pyright: ignore[reportAttributeAccessIssue]
                 self._added_roots.insert(0, path)
@@ -153,12 +153,12 @@ class Modules:
         if is_package:
             folder = path.parent if path.suffix == ".py" else path
             scope.names["__path__"] = evaluator.made(Sequence("list", [Item(Const(str(folder)))]))
-        if path.suffix != ".py" or (source := self.files.source(path)) is None:
+        if path.suffix != ".py" or (source := self.inputs.source(path)) is None:
             return module
         evaluation = evaluator.evaluation
-        evaluation.loaded.append(source)
-        if isinstance(source.document, Unreadable) or first_error(source):
-            evaluation.broken = scope.open = True
+        if evaluator.host.recording:
+            evaluation.loaded.append(source)
+        scope.open = hides_names(source)
         if source.body:
             risks, aside, evaluator.aside = evaluator.import_risks, evaluator.aside, None
             ended = evaluator.run_suite(Frame(evaluator, scope, source.body[0].line), source.body)
@@ -166,7 +166,9 @@ class Modules:
             if not ended & NEXT:
                 scope.open = True
                 evaluator.import_risks += 1
-                evaluation.fails |= evaluator.branches.guard is None and not evaluator.stack
+                evaluation.fails |= (
+                    evaluator.branches.guard is None and not evaluator.stack and evaluator.host.recording
+                )
             if evaluator.import_risks > risks:
                 self._risky.add(path)
         return module
@@ -184,7 +186,7 @@ class Modules:
         roots = [*self._added_roots, *self.plugin.import_roots, self.plugin.root]
         if top not in self._hermes_modules:
             roots += self._likely_roots
-        listing, file = self.files.listing, f"{top}.py"
+        listing, file = self.inputs.listing, f"{top}.py"
         return [root for root in roots if (listing(root).get(top) or file in listing(root)) and self._holds(root, top)]
 
     def _holds(self, root: Path, top: str) -> bool:
@@ -205,19 +207,19 @@ class Modules:
         return [root / "src", *above, *(folder / "src" for folder in above[:-1])]
 
     def _package(self, folder: Path) -> Path:
-        return folder / "__init__.py" if "__init__.py" in self.files.listing(folder) else folder
+        return folder / "__init__.py" if "__init__.py" in self.inputs.listing(folder) else folder
 
     def _locate(self, folder: Path, parts: list[str]) -> bool:
         """Whether a dotted name leads to a module, found without running the packages on the way."""
         for index, part in enumerate(parts):
-            listing = self.files.listing(folder)
+            listing = self.inputs.listing(folder)
             if not listing.get(part):
                 return index == len(parts) - 1 and f"{part}.py" in listing
             folder = folder / part
-        return not parts or any(name.endswith(".py") for name in self.files.listing(folder))
+        return not parts or any(name.endswith(".py") for name in self.inputs.listing(folder))
 
     def _step(self, folder: Path, name: str, package: str) -> Module | None:
-        listing, dotted = self.files.listing(folder), f"{package}.{name}" if package else name
+        listing, dotted = self.inputs.listing(folder), f"{package}.{name}" if package else name
         if listing.get(name):
             path = self._package(folder / name)
             if path.suffix == ".py" or f"{name}.py" not in listing:

@@ -98,7 +98,7 @@ class Frame:
         self.yields: list[Item] = []
 
     def site(self, node: cst.CSTNode | None = None) -> Site:
-        return Site(self.line, node)
+        return tuple.__new__(Site, (self.line, node))  # Twice as fast as `Site(...)`, on the hottest path.
 
     def unknown(self, node: cst.CSTNode | None = None, type: str | None = None) -> Unknown:
         return Unknown(Site(self.line, node), type)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .evaluator import Evaluator
 
 _GROWN = re.compile(r"(\w+)(?:\.(?:append|add|extend|update|insert|setdefault)\(|\[[^=]*\]\s*=(?!=)|\s*[+|]=)")
+_DEF = re.compile(r"^(?:async\s+)?def\b")
 _SET = re.compile(r"\.(\w+)\s*(?::[^=]*)?=(?!=)")
 
 
@@ -36,6 +37,7 @@ def spoil(evaluator: Evaluator, skipped: Function | Class, arguments: Iterable[V
     if skipped.block is None or skipped.scope is None:
         return
     effects = _effects(skipped.block)
+    evaluator.inputs.functions.update(line.node for line in skipped.block.search(_DEF))
     unknown = Unknown(skipped.site)
 
     def open_up(value: Value | None) -> None:

@@ -25,6 +25,9 @@ class Source:
         """For anything that depends on this file's text alone. Emptied by every edit."""
         self.unchecked: set[Line] = set()
         """The lines that `syntax.first_error` has not yet found sound."""
+        self.revision = 0
+        self.last_changed: list[Line] = []
+        """The lines that the last revision removed, added or moved."""
         self._starts: list[int] = []
         self._widths: list[int] = []
         self._reaches: dict[Line, int] = {}
@@ -37,6 +40,11 @@ class Source:
     @property
     def path(self) -> Path:
         return self.document.path
+
+    @property
+    def has_open_string(self) -> bool:
+        """Whether triple quotes are left open, so that code and strings may have changed places."""
+        return any('"""' in line.text or "'''" in line.text for line in self._reaches)
 
     def index(self, line: Line) -> int:
         hint = line.index_hint
@@ -62,7 +70,7 @@ class Source:
     def update(self, document: Document) -> None:
         old, self.document = self.document, document
         self.memo = {}
-        if old.text == document.text:
+        if old.text == document.text and type(old) is type(document):
             return
         text, starts = document.text, self._starts
         change = difference(old.text, text)
@@ -103,6 +111,8 @@ class Source:
             fresh.append(line)
         self.unchecked.difference_update(line for left in spare.values() for line in left)
 
+        self.revision += 1
+        self.last_changed = _without_common_ends(replaced, fresh) if self.revision > 1 else []
         self.lines[first:last] = fresh
         self._widths[first:last] = [indent_width(found.indentation) for found in cuts]
         starts[first:] = [found.start for found in cuts] + [start + shift for start in starts[last:]]
@@ -113,3 +123,11 @@ class Source:
             hits[bisect_left(hits, first) :] = new + later
         builder = Builder(self.lines, self._widths, range(first, first + len(fresh)))
         self.body, _, self.misshapen = builder.suite(0, None, 0)
+
+
+def _without_common_ends(old: list[Line], new: list[Line]) -> list[Line]:
+    for _ in range(2):
+        same = next((index for index, pair in enumerate(zip(old, new, strict=False)) if pair[0] is not pair[1]), None)
+        same = min(len(old), len(new)) if same is None else same
+        old, new = old[same:][::-1], new[same:][::-1]
+    return old + new

@@ -7,6 +7,7 @@ import warnings
 from ast import PyCF_ONLY_AST
 from typing import NamedTuple
 
+from ..text import Unreadable
 from .line import Line
 from .source import Source
 
@@ -23,6 +24,18 @@ def first_error(source: Source) -> SyntaxFault | None:
     if first_error not in source.memo:
         source.memo[first_error] = _search(source)
     return source.memo[first_error]
+
+
+def hides_names(source: Source) -> bool:
+    """Whether the file is broken in a way that may reach beyond the body of one function."""
+    if isinstance(source.document, Unreadable):
+        return True
+    error = first_error(source)
+    return error is not None and (
+        source.misshapen is not None
+        or source.has_open_string
+        or not any(header.keyword == "def" for header in error.line.ancestors())
+    )
 
 
 def _search(source: Source) -> SyntaxFault | None:

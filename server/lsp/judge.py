@@ -54,11 +54,11 @@ class Judge:
         # Learning what a newer Hermes adds means starting it.
         self._contract = contract_for(installation if trusted else None)
 
-    def __call__(self, root: Path, files: Files) -> Judgement:
+    def __call__(self, root: Path, files: Files, previous: Analysis | None = None) -> Judgement:
         plugin, settings = Plugin(root, files), find_settings(root, files)
         if self._hermes_version and not settings.hermes_version:
             settings = replace(settings, hermes_version=self._hermes_version)
-        report = check(plugin, self._contract, settings, installed=self._installed)
+        report = check(plugin, self._contract, settings, installed=self._installed, previous=previous)
         judgement = Judgement(report.analysis, settings, list(settings.problems))
         if not judgement.is_excluded:
             judgement.findings.extend(report.findings)

@@ -45,7 +45,7 @@ class OpenPlugin:
         files, before = self._files, self.judgement
         self.sight = files.look()
         try:
-            now = self.judgement = judge(self.root, files)
+            now = self.judgement = judge(self.root, files, self.analysis)
         except Exception:
             logger.exception("Could not analyse %s", self.root)
             self.judgement, self.static, self.runtime, self._sound = None, [], [], []

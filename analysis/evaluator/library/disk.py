@@ -89,7 +89,7 @@ def _inside(call: Call) -> Path | None:
 
 def _exists(test: str) -> Model:
     def model(call: Call) -> Value:
-        path, files = _inside(call), call.evaluator.files
+        path, files = _inside(call), call.evaluator.inputs
         is_folder = files.listing(path.parent).get(path.name) if path else None
         # What is missing now may be generated or installed later.
         return call.unknown("bool") if is_folder is None else Const(test == "exists" or is_folder == ("dir" in test))
@@ -98,7 +98,7 @@ def _exists(test: str) -> Model:
 
 
 def _listed(call: Call, pattern: str | None, make: Callable[[Path, str], Value]) -> Value:
-    folder, files = _inside(call), call.evaluator.files
+    folder, files = _inside(call), call.evaluator.inputs
     if folder is None or pattern is None or "**" in pattern or not files.listing(folder):
         return call.unknown()
     found = [(folder, "")]
@@ -111,7 +111,7 @@ def _listed(call: Call, pattern: str | None, make: Callable[[Path, str], Value])
 
 def _read(call: Call) -> Value:
     path = _inside(call)
-    document = call.evaluator.files.document(path) if path and path.suffix in _DATA_SUFFIXES else None
+    document = call.evaluator.inputs.document(path) if path and path.suffix in _DATA_SUFFIXES else None
     known = document and 0 < len(document.text) <= MAX_DATA
     return Const(document.text, call.site) if document and known else call.unknown("str")
 

@@ -58,7 +58,7 @@ def _module_from_spec(call: Call) -> Value:
             continue
         for origin in options(attributes.get("origin") or call.unknown()):
             path = (path := path_of(origin)) and modules.own_path(path)
-            known = path and call.evaluator.files.is_file(path)
+            known = path and path.name in call.evaluator.inputs.listing(path.parent)
             found.append(
                 modules.load(path, text_of(attributes["name"])) if path and known else modules.unknown_import(call.site)
             )
@@ -76,7 +76,7 @@ def _iter_modules(call: Call) -> Value:
     folder = path_of(folders[0].value) if len(folders) == 1 else None
     if folder is None or prefix is None or call.evaluator.modules.own_path(folder) is None:
         return call.unknown()
-    files, items = call.evaluator.files, []
+    files, items = call.evaluator.inputs, []
     for file, is_folder in files.listing(folder).items():
         if file != "__init__.py" and (
             "__init__.py" in files.listing(folder / file) if is_folder else file.endswith(".py")
