@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -17,6 +18,7 @@ from ...values import Function
 NEAR_MISS = 0.8
 """How alike two names must be for one to be taken as a slip for the other."""
 _MOST_PAIRS = 400
+_ASKS_HERMES = re.compile(r"\bVALID_(?:HOOKS|MIDDLEWARE)\b")
 
 
 class Comparison:
@@ -45,6 +47,13 @@ class Comparison:
     def is_unknown(self, name: str) -> bool:
         return self.known is not None and name not in self.known
 
+    def waits_for_hermes(self, name: str) -> bool:
+        """Whether an unknown name is registered only on a Hermes that says it has it. A `try` is no such test."""
+        return self.is_unknown(name) and all(
+            found.conditional and found.guarded and found.call.line.source.search(_ASKS_HERMES)
+            for found in self.registered.get(name, ())
+        )
+
     @cached_property
     def undeclared(self) -> list[str]:
         manifest = self.analysis.manifest
@@ -52,7 +61,7 @@ class Comparison:
         if not names or manifest is None or manifest.error:
             return []
         misplaced = {declared.name for declared in manifest.misplaced(self.kind)}
-        return [name for name in names if name not in misplaced]
+        return [name for name in names if name not in misplaced and not self.waits_for_hermes(name)]
 
     @cached_property
     def unregistered(self) -> list[str]:

@@ -32,7 +32,8 @@ class _Unknown(Rule):
     def _never_fired(self, names: Comparison, name: str) -> Iterator[Finding]:
         subject, key = f"{self.kind.capitalize()} '{name}'", DECLARING_KEYS[self.kind]
         guess = _guess(names, name)
-        if registration := _unguarded(names, name):
+        registration = None if names.waits_for_hermes(name) else _surest(names.registered[name])
+        if registration:
             severity = Severity.WARNING if registration.conditional else names.analysis.target.unknown_severity
             message = f"{subject} is unknown to Hermes, so its callback will never run"
         elif name not in names.declared:
@@ -51,7 +52,8 @@ class _Unknown(Rule):
         yield self.finding(span, message + did_you_mean(guess), severity=severity, related=related, fixes=fixes)
 
     def _too_new(self, names: Comparison, name: str, shortfall: Shortfall) -> Iterator[Finding]:
-        if registration := _unguarded(names, name):
+        unguarded = [found for found in names.registered.get(name, ()) if not (found.guarded and found.conditional)]
+        if registration := _surest(unguarded):
             span, related = _places(names, name, registration)
             yield self.finding(
                 span,
@@ -63,9 +65,7 @@ class _Unknown(Rule):
             )
 
 
-def _unguarded(names: Comparison, name: str) -> Registration | None:
-    """The first registration that is made without asking Hermes what it has."""
-    registrations = (found for found in names.registered.get(name, ()) if not (found.guarded and found.conditional))
+def _surest(registrations: list[Registration]) -> Registration | None:
     return min(registrations, key=lambda found: found.conditional, default=None)
 
 

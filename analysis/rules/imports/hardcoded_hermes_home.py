@@ -22,9 +22,9 @@ _ASKS = re.compile(
 )
 _CONSTANT = re.compile(r"[\w.]+\s*(?::[^=]+)?=\s*$")
 _REWRITES = (
-    (re.compile(r"""(?:pathlib\.)?Path\.home\(\)\s*/\s*(["'])\.hermes(?:/([^"'\\]+))?\1"""), "{}"),
-    (re.compile(r"""(?:pathlib\.)?Path\((["'])~/\.hermes(?:/([^"'\\]+))?\1\)\.expanduser\(\)(?!\.)"""), "{}"),
-    (re.compile(r"""os\.path\.expanduser\((["'])~/\.hermes(?:/([^"'\\]+))?\1\)"""), "str({})"),
+    (re.compile(r"""(?<![\w.])(?:pathlib\.)?Path\.home\(\)\s*/\s*(["'])\.hermes(?:/([^"'\\]+))?\1"""), "{}"),
+    (re.compile(r"""(?<![\w.])(?:pathlib\.)?Path\((["'])~/\.hermes(?:/([^"'\\]+))?\1\)\.expanduser\(\)(?!\.)"""), "{}"),
+    (re.compile(r"""(?<![\w.])os\.path\.expanduser\((["'])~/\.hermes(?:/([^"'\\]+))?\1\)"""), "str({})"),
 )
 
 

@@ -141,6 +141,27 @@ def test_hook_that_asks_hermes_first_is_left_alone():
     """)
 
 
+def test_only_asking_hermes_excuses_an_unknown_hook():
+    check(f"""{MANIFEST}--- __init__.py
+try:
+    from hermes_cli.plugins import VALID_HOOKS
+except ImportError:
+    VALID_HOOKS = None
+
+def register(ctx):
+    if VALID_HOOKS is None or "on_tomorrow" in VALID_HOOKS:
+        ctx.register_hook("on_tomorrow", print)
+""")
+    check("""
+        def register(ctx):
+            try:
+                ctx.register_hook("on_tomorrow", print)
+                #                 ^^^^^^^^^^^^^ unknown-hook
+            except Exception:
+                pass
+    """)
+
+
 GHOST = {**MORNING_CHECK, "plugin.yaml": GHOST_MANIFEST}
 SCHEMA = '{"name": "ghost_tool", "description": "Boo.", "parameters": {"type": "object", "properties": {}}}'
 HELLO = {**HELLO_WORLD, "plugin.yaml": HELLO_WORLD["plugin.yaml"] + "provides_tools: [hello_world, ghost_tool]\n"}

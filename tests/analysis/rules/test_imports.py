@@ -222,6 +222,7 @@ def test_imports_are_checked_against_the_installed_hermes(tmp_path):
         "os.path.expanduser('~/.hermes')",
         "f'{Path.home()}/.hermes/x'",
         "os.environ['HOME'] + '/.hermes'",
+        "_Path.home() / '.hermes'",
         "Path.home().joinpath('.hermes')",
         "'~/.hermes/x.db'",
     ],
@@ -230,3 +231,5 @@ def test_spellings_of_the_default_home(tmp_path, path):
     [(rule, _, _)] = findings(tmp_path, f"import os\nfrom pathlib import Path\nP = {path}\ndef register(ctx): ...")
     assert rule == "hardcoded-hermes-home"
     assert_fixes_sound(tmp_path, {rule})
+    for fix in report(tmp_path).findings[0].fixes:
+        assert re.search(r"P = (str\()?get_hermes_home\(\)", *apply_edits(fix.edits).values())
