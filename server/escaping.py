@@ -7,7 +7,7 @@ import re
 # Control characters, line separators, marks that reorder text, and surrogates, which no encoding can write.
 _HIDDEN = re.compile("[\0-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 # GitHub's runner obeys `::name::` at the start of a line of any step's output, and `##[name]` anywhere in it.
-_WORKFLOW_COMMAND = re.compile(r"^\s*:(?=:.*::)|##(?=\[)")
+_WORKFLOW_COMMAND = re.compile(r"^\s*:(?=:\S)|##(?=\[)")
 _MARKUP = re.compile(r"[\\`*_\[\]()<>#!|~&$@]|:(?=//)|(?<=www)\.")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -60,12 +61,15 @@ def locate(name: str, installation: Installation | None) -> Path:
     """The folder of the installed plugin that has this id."""
     from ..runtime.status import Home, lookup, survey
 
-    found = lookup(name, survey(Home.current(Path.cwd(), Files()), installation))
-    # The order in which Hermes's own doctor tries them.
-    for source in ("user", "bundled", "project"):
-        for standing in found:
-            if standing.source == source and standing.path:
-                return standing.path
+    home = Home.current(Path.cwd(), Files())
+    bundled = [installation.code / "plugins" / part for part in ("", "platforms", "model-providers") if installation]
+    # First what Hermes's own doctor would take the id for, and then any plugin that `status` knows by it.
+    for root in (home.roots["user"], *bundled, *home.roots.values()):
+        if name and os.path.isdir(root / name):
+            return Path(os.path.abspath(root / name))
+    found = lookup(name, survey(home, installation))
+    if folders := [standing.path for standing in found if standing.path]:
+        return folders[-1]
     if found:
         raise CheckError(f"'{name}' is installed with pip: name the folder of its project")
     raise CheckError(f"'{name}' is neither a path nor the id of an installed plugin")

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 
 from .. import api
 from ..errors import CheckError
@@ -23,10 +25,11 @@ def run(arguments: Namespace) -> int:
     chosen = options(arguments)
     repaired = True
     if arguments.fix or arguments.diff:
-        repairs = api.repairs(*arguments.paths, unsafe=arguments.unsafe_fixes, **chosen)
+        plan = partial(api.repairs, unsafe=arguments.unsafe_fixes, **chosen)
+        repairs = plan(*arguments.paths)
         if arguments.diff:
             return _show(repairs)
-        repaired = _write(repairs)
+        repaired = _write(repairs, plan)
     code = report(api.check(*arguments.paths, **chosen), arguments.format, Style.of(sys.stdout))
     return code if repaired else 2
 
@@ -34,7 +37,8 @@ def run(arguments: Namespace) -> int:
 def _show(repairs: Sequence[api.Repair]) -> int:
     from ..reports import diff
 
-    changes = [change for repair in repairs for change in repair.changes]
+    # A patch can change a file only once, however many plugins import it.
+    changes = {change.path.resolve(): change for repair in repairs for change in repair.changes}.values()
     for change in changes:
         print(*diff.render(change, Style.of(sys.stdout)), sep="\n")
     for repair in repairs:
@@ -44,10 +48,15 @@ def _show(repairs: Sequence[api.Repair]) -> int:
     return 1 if changes else 2 if any(repair.problem for repair in repairs) else 0
 
 
-def _write(repairs: Sequence[api.Repair]) -> bool:
+def _write(repairs: Sequence[api.Repair], plan: Callable[[Path], Sequence[api.Repair]]) -> bool:
     """Whether every plugin's fixes were made."""
     repaired = True
+    written: set[Path] = set()
     for repair in repairs:
+        if any(change.path.resolve() in written for change in repair.changes):
+            # A module that it shares with another plugin has just been fixed.
+            again = next(each for each in plan(repair.path) if each.path == repair.path)
+            repair = again._replace(project=repair.project)
         try:
             if repair.problem:
                 raise WriteError(repair.problem)
@@ -56,6 +65,7 @@ def _write(repairs: Sequence[api.Repair]) -> bool:
             _say(f"Could not fix {shown(repair.path)}: {error}")
             repaired = False
         else:
+            written.update(change.path.resolve() for change in repair.changes)
             for title in repair.titles:
                 _say(f"Fixed {shown(repair.path)}: {title}")
     return repaired

@@ -1,8 +1,10 @@
 """Files as people save them, and files that no editor would."""
 
+import ctypes
 import os
 import re
 import resource
+import sys
 
 import pytest
 
@@ -30,6 +32,7 @@ HABITS = {
     "anchors": lambda name, text: text.replace("provides_tools:", "provides_tools: &tools"),
     "document start": lambda name, text: "---\n" + text if name == "plugin.yaml" else text,
 }
+PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, CAP_DAC_READ_SEARCH = 24, 1, 2
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 30)) + "name: *a29\n"
 
 
@@ -53,14 +56,16 @@ def oversized(path):
 
 
 def unreadable(path):
-    if os.geteuid() == 0:
-        pytest.skip("root can read any file")
     path.touch(0o000)
 
 
 def capped():
-    resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
     resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+    if sys.platform == "linux":
+        resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+        # Root gives up its right to read any file. For anyone else these calls fail, and are not needed.
+        for capability in (CAP_DAC_OVERRIDE, CAP_DAC_READ_SEARCH):
+            ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, capability, 0, 0, 0)
 
 
 def only_finding(command):

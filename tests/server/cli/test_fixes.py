@@ -93,3 +93,16 @@ def test_a_read_only_file_is_left_alone_and_other_plugins_are_fixed(command, hel
     assert "is read-only" in command("check", "--fix", code=2).stderr
     assert (hello / "plugin.yaml").read_text() == HELLO_WORLD["plugin.yaml"]
     assert (other / "plugin.yaml").read_text().endswith(DECLARATIONS)
+
+
+def test_a_module_that_two_plugins_share_is_fixed_once(command):
+    entry = (
+        "import pathlib, sys\nsys.path.append(str(pathlib.Path(__file__).parent.parent))\nfrom common import register\n"
+    )
+    write_plugin(command.folder, {".git/HEAD": "", "common.py": NARROW_HANDLER})
+    for name in ("one", "two"):
+        write_plugin(command.folder / name, {**HELLO_WORLD, "__init__.py": entry})
+    assert command("check", "--diff", code=1).stdout.count("+++ b/common.py") == 1
+    command("check", "--fix", code=0)
+    assert (command.folder / "common.py").read_text() == HELLO_WORLD["__init__.py"]
+    assert (command.folder / "two/plugin.yaml").read_text().endswith(DECLARATIONS)
