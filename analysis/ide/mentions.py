@@ -89,13 +89,15 @@ def is_mention(cursor: Cursor) -> bool:
         return distinctive or bool(line.parent and _ABOUT_NAMES.search(line.parent.text))
     bracket = cursor.brackets[-1] if cursor.brackets else None
     current = bracket.items(string.start - 1)[-1] if bracket else None
-    if bracket is None or current is None or current.text:
+    if bracket is None or current is None:
         return False
-    if subject := bracket.subject:
+    table = _ASSIGNED.fullmatch(text, cursor.source.start(line), bracket.opening.start)
+    if current.text:
+        return bool(table and "alias" in table[1].lower() and current.text.rstrip().endswith(":"))
+    if (subject := bracket.subject) and subject != "in":
         is_lookup = bracket.opening.text == "[" or subject.endswith(".get")
         takes_it = subject.endswith(_TAKES_TOOL) or (is_lookup and bool(_ABOUT_TOOLS.search(subject)))
         return current.keyword == "tool_name" or (takes_it and not bracket.commas and "args" not in subject)
-    table = _ASSIGNED.fullmatch(text, cursor.source.start(line), bracket.opening.start)
     if table:
         return table[1] != "__all__" and (distinctive or bool(_ABOUT_TOOLS.search(table[1])))
     return compared(bracket.opening.start)

@@ -3,10 +3,16 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
+import libcst as cst
+
 from ...analysis import Analysis
-from ...findings import Finding, Severity
+from ...callables.edits import surround
+from ...findings import Finding, Fix, Severity
+from ...python.edits import add_import
+from ...python.line import Site
 from ...values import Const
 from ..rule import Example, Rule
 from .uses import Invocation, invocations, outcome
@@ -25,7 +31,8 @@ class MissingSkillFile(Rule):
 
     Hermes raises FileNotFoundError for a path that does not exist, so the plugin fails to load. It accepts a folder,
     and then cannot read the skill. A relative path is looked for in whatever folder Hermes was started from.
-    Give the path of the `SKILL.md` itself, starting from `Path(__file__).parent`.
+    Give the path of the `SKILL.md` itself, starting from `Path(__file__).parent`. Where one of those two changes
+    leads to a file, an unsafe fix makes it.
     """
 
     name = "missing-skill-file"
@@ -47,8 +54,24 @@ class MissingSkillFile(Rule):
         for invocation in invocations(analysis):
             argument = invocation.arguments.get("path") if invocation.member.name == "register_skill" else None
             path = argument.value.value if argument and isinstance(argument.value, Const) else None
-            if argument and isinstance(path, Path) and (fault := _fault(analysis, invocation, path)):
-                yield self.finding(argument.site.span, fault)
+            if argument and isinstance(path, Path | str) and (fault := _fault(analysis, invocation, Path(path))):
+                yield self.finding(
+                    argument.site.span, fault, fixes=partial(_complete_path, analysis, argument.site, path)
+                )
+
+
+def _complete_path(analysis: Analysis, site: Site, path: Path | str) -> Iterator[Fix]:
+    node, source, is_file = site.node, site.line.source, analysis.plugin.files.is_file
+    if not isinstance(path, Path) or not isinstance(node, cst.Name | cst.Attribute | cst.Call | cst.BinaryOperation):
+        return
+    if path.is_absolute():
+        if is_file(path / "SKILL.md"):
+            yield Fix("Point at its SKILL.md", surround(site, "", ' / "SKILL.md"'))
+    elif is_file(source.path.parent / path):
+        yield Fix(
+            "Start from this file's folder",
+            [*add_import(source, "pathlib", "Path"), *surround(site, "Path(__file__).parent / ", "")],
+        )
 
 
 def _fault(analysis: Analysis, invocation: Invocation, path: Path) -> str | None:

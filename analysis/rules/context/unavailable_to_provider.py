@@ -10,25 +10,10 @@ from ...manifest.edits import require_hermes
 from ...projects import PLUGIN_GROUP
 from ...registrations import ContextUse
 from ..rule import Example, Rule
+from ..samples import memory_provider
 from .uses import reach, reduced_context
 
-_PROVIDER = """
-            --- provider.py
-            from agent.memory_provider import MemoryProvider
-
-
-            class Notes(MemoryProvider):
-                name = "notes"
-
-                def is_available(self):
-                    return True
-
-                def initialize(self, session_id, **kwargs):
-                    self.turns = []
-
-                def get_tool_schemas(self):
-                    return []
-            """
+_PROVIDER = memory_provider()
 
 
 class UnavailableToProvider(Rule):
@@ -46,25 +31,8 @@ class UnavailableToProvider(Rule):
     severity = Severity.ERROR
     examples = (
         Example(
-            """
-            from .provider import Notes
-
-
-            def register(ctx):
-                if ctx.get_config("enabled", True):
-            #          ^^^^^^^^^^ unavailable-to-provider
-                    ctx.register_memory_provider(Notes())"""
-            + _PROVIDER,
-            """
-            import os
-
-            from .provider import Notes
-
-
-            def register(ctx):
-                if not os.environ.get("NOTES_DISABLED"):
-                    ctx.register_memory_provider(Notes())
-            """,
+            f"{_PROVIDER}    print(ctx.manifest.path)\n    #         ^^^^^^^^ unavailable-to-provider\n",
+            f"{_PROVIDER}    print(__file__)\n",
         ),
     )
 

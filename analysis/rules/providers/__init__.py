@@ -1,6 +1,7 @@
 """Providers and platform adapters: their classes, and the loaders that find them."""
 
 from ..rule import Rule
+from .exclusive_without_loader import ExclusiveWithoutLoader
 from .incompatible_override import IncompatibleOverride
 from .missing_abstract_member import MissingAbstractMember
 from .missing_provider_marker import MissingProviderMarker
@@ -9,6 +10,7 @@ from .script_runs_on_load import ScriptRunsOnLoad
 from .unregistered_profile import UnregisteredProfile
 
 RULES: tuple[Rule, ...] = (
+    ExclusiveWithoutLoader(),
     IncompatibleOverride(),
     MissingAbstractMember(),
     MissingProviderMarker(),

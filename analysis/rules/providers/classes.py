@@ -17,6 +17,8 @@ from ...values import Class, External, Function, Instance, Unknown, Value, optio
 
 ADAPTER = "gateway.platforms.base.BasePlatformAdapter"
 PROFILE = "providers.base.ProviderProfile"
+UNCHECKED_KINDS = ("memory_provider", "cron_scheduler", "model_provider")
+"""The kinds whose loaders do not test what they are given."""
 
 _SUBCLASS = re.compile(r"\Aclass\s+\w+\s*[(\[]")
 _BASE_NAME = r"(?:Provider|Engine|Adapter|Scheduler|Source|Profile)"
@@ -47,7 +49,8 @@ class ProviderClass:
     def is_fully_known(self) -> bool:
         """Whether no foreign class, decorator or metaclass can add members."""
         foreign = [each for each in self.lineage if not isinstance(each, Class) and not _adds_nothing(each)]
-        return len(foreign) == 1 and all(map(_is_plain, self._overriding))
+        inherits = len(foreign) == 1 and base_class(self._analysis.contract, foreign[0]) is not None
+        return inherits and all(map(_is_plain, self._overriding))
 
     @property
     def base_name(self) -> str:
@@ -111,12 +114,36 @@ def _plain_methods(own: Block) -> dict[str, Block]:
 @per_analysis
 def provider_classes(analysis: Analysis) -> list[ProviderClass]:
     found = _providers(analysis, [*_defined_in(analysis, analysis.evaluation.loaded), *_registered_classes(analysis)])
-    if analysis.registered("platform") and not any(each.base.name == ADAPTER for each in found):
-        # A factory often imports its adapter only when the gateway asks for it.
-        files = analysis.plugin.files
-        paths = [path for path in analysis.plugin.sources if files.parsed(path, _mentions_adapter)]
-        found += _providers(analysis, _defined_in(analysis, filter(None, map(files.source, paths))))
+    for registration in analysis.evaluation.registrations:
+        wanted = ADAPTER if registration.kind == "platform" else wanted_base(analysis.contract, registration.kind)
+        if wanted is None or any(each.base.name == wanted for each in found):
+            continue
+        given = [argument.value for argument in registration.arguments.values()]
+        if wanted == ADAPTER or any(isinstance(value, Unknown) for value in given):
+            found += [each for each in _imported_later(analysis) if each.base.name == wanted]
+        elif registration.kind in UNCHECKED_KINDS and (base := analysis.contract.base_classes.get(wanted)):
+            # These loaders take any object, and then call it as if it were a subclass.
+            owners = (value.of for value in given if isinstance(value, Instance) and value.of)
+            found += [ProviderClass(analysis, own, base, own.ancestry()) for own in owners]
     return found
+
+
+def wanted_base(contract: Contract, kind: str) -> str | None:
+    """The dotted name of the base class that the registrar of a kind wants."""
+    if kind == "model_provider":
+        return PROFILE
+    name = f"register_{kind}"
+    if name in contract.members:
+        return contract.members[name].takes
+    return next((each.base_class for each in contract.provider_contexts.values() if name in each.works), None) or None
+
+
+@per_analysis
+def _imported_later(analysis: Analysis) -> list[ProviderClass]:
+    """A factory often imports its class only when Hermes asks for an instance."""
+    files = analysis.plugin.files
+    paths = [path for path in analysis.plugin.sources if files.parsed(path, _may_subclass)]
+    return _providers(analysis, _defined_in(analysis, filter(None, map(files.source, paths))))
 
 
 @per_analysis
@@ -206,8 +233,8 @@ def _value_of(analysis: Analysis, header: Line) -> Value:
     return Unknown()
 
 
-def _mentions_adapter(document: Document) -> bool:
-    return ADAPTER.rpartition(".")[2] in document.text
+def _may_subclass(document: Document) -> bool:
+    return any(name in document.text for name in _by_short_name(Contract.builtin()))
 
 
 def _adds_nothing(value: Value) -> bool:

@@ -13,8 +13,8 @@ from ...text import insert
 from ...values import Const, Descriptor, Function, Instance, Partial, Value
 from ..host_calls import misfits, repairs
 from ..rule import Example, Rule
+from ..samples import memory_provider
 from .classes import ProviderClass, provider_classes
-from .samples import memory_provider
 
 _STARRED = re.compile(r"\*\w+")
 

@@ -12,8 +12,8 @@ from ...python.line import Site
 from ...python.source import Source
 from ...text import Span, insert
 from ..rule import Example, Rule
+from ..samples import memory_provider
 from .classes import provider_classes
-from .samples import memory_provider
 
 _MUST_STAY_FIRST = re.compile(r"\ufeff?(?:#!.*(?:\n|\Z))?(?:[ \t]*#.*coding[:=].*(?:\n|\Z))?")
 _REST = "--- provider.py\n" + memory_provider()

@@ -12,11 +12,9 @@ from ...registrations import Argument, Registration
 from ...text import insert
 from ...values import Class, Const, Container, Function, Instance, Module, Value
 from ..rule import Example, Rule
-from .classes import PROFILE, base_class, is_closed, lineage
-from .samples import memory_provider
+from ..samples import memory_provider
+from .classes import PROFILE, UNCHECKED_KINDS, base_class, is_closed, lineage, wanted_base
 
-_ANY_OBJECT = ("memory_provider", "cron_scheduler", "model_provider")
-"""The kinds whose loaders do not test what they are given."""
 _MARK = "    #                            ^^^^^ not-a-provider\n"
 
 
@@ -36,7 +34,7 @@ class NotAProvider(Rule):
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         for found in analysis.evaluation.registrations:
-            wanted = _wanted(analysis, found)
+            wanted = wanted_base(analysis.contract, found.kind)
             if wanted is None or len(found.arguments) != 1:
                 continue
             (argument,) = found.arguments.values()
@@ -48,16 +46,6 @@ class NotAProvider(Rule):
                 )
 
 
-def _wanted(analysis: Analysis, registration: Registration) -> str | None:
-    """The dotted name of the base class that the registrar wants."""
-    if registration.kind == "model_provider":
-        return PROFILE
-    name, contract = f"register_{registration.kind}", analysis.contract
-    if name in contract.members:
-        return contract.members[name].takes
-    return next((each.base_class for each in contract.provider_contexts.values() if name in each.works), None) or None
-
-
 def _fault(analysis: Analysis, registration: Registration, value: Value, wanted: str) -> str | None:
     if isinstance(value, Class):
         return f"'{value.name}' is a class and not an instance"
@@ -65,7 +53,7 @@ def _fault(analysis: Analysis, registration: Registration, value: Value, wanted:
         return f"'{value.name}' is a function and not an instance"
     if isinstance(value, Const | Container):
         return f"'register_{registration.kind}' is given a plain value and not an instance"
-    if registration.kind in _ANY_OBJECT:
+    if registration.kind in UNCHECKED_KINDS:
         return None
     if isinstance(value, Module):
         return f"'register_{registration.kind}' is given a module and not an instance"

@@ -14,13 +14,15 @@ from ...python.source import Source
 from ...text import Document, Span, insert
 from ..manifest.accidental_kind import is_accidental
 from ..rule import Example, Rule
-from .samples import memory_provider
+from ..samples import memory_provider
 
 _LOADERS = {Loader.MEMORY: "memory", Loader.CRON: "cron", Loader.CONTEXT_ENGINE: "context engine"}
 _EXIT = r"(?:\w*sys\.exit|os\._exit|exit|quit|unittest\.main|(?:setuptools\.)?setup)\s*\(|raise\s+SystemExit\b"
 _ENDS = re.compile(rf"(?<![\w.])(?:{_EXIT})|\.parse_args\(\s*\)")
 _RUNS = re.compile(r"(?<![\w.])(?:_?main|input|(?:asyncio|uvicorn|pytest|app|mcp)\.(?:run|main))\s*\(")
 _EXIT_ALIAS = re.compile(r"\Afrom sys import .*\bexit as (\w+)")
+_TURNS_AWAY = re.compile(r"\Aif\s+__name__\s*!=")
+_PLAINLY_SCRIPT = re.compile(rf"{_EXIT}|(?:asyncio\.run\()?main\(")
 _BARE_CALL = re.compile(r"\A(\w+)\(")
 _SUSPECT = re.compile(rf"{_ENDS.pattern}|{_RUNS.pattern}|{_BARE_CALL.pattern}")
 _TESTS_IMPORT = frozenset(("__name__", "__package__", "__spec__", "TYPE_CHECKING"))
@@ -34,7 +36,8 @@ class ScriptRunsOnLoad(Rule):
     They catch ordinary exceptions and not SystemExit, so `sys.exit()`, `parse_args()` or the `setup()` of a `setup.py`
     ends Hermes, and a call of `main()` runs the whole script each time. Guard it or move the file into a subfolder.
 
-    The fix puts a final call under `if __name__ == "__main__":`. It is safe.
+    The fix puts a final call under `if __name__ == "__main__":`. It is safe for an exit, `setup()` or `main()` in a
+    file that the plugin does not import.
     """
 
     name = "script-runs-on-load"
@@ -59,6 +62,9 @@ class ScriptRunsOnLoad(Rule):
             source = plugin.files.source(plugin.root / name)
             if source and (found := _worst_line(source)):
                 line, ends = found
+                imported = source in analysis.evaluation.loaded
+                if imported and not ends:
+                    continue  # The plugin runs it on purpose.
                 effect = "ends Hermes" if ends else "runs inside Hermes"
                 when = " when this line is reached" if line.parent else " each time that the provider loads"
                 yield self.finding(
@@ -66,7 +72,7 @@ class ScriptRunsOnLoad(Rule):
                     f"'{name}' is executed by the {_LOADERS[plugin.loader]} loader, imported or not, so "
                     f"{'its exit' if ends else 'the script'} {effect}{when}",
                     severity=Severity.ERROR if ends and not line.parent else Severity.WARNING,
-                    fixes=partial(_guard, line),
+                    fixes=partial(_guard, line, imported),
                 )
 
 
@@ -74,8 +80,10 @@ def _worst_line(source: Source) -> tuple[Line, bool] | None:
     """The first line that ends the process on import, or else the first that runs a script, and which it is."""
     if _worst_line not in source.memo:
         lines = [line for line in source.search(_SUSPECT) if _runs_on_import(line)]
+        if source.search(_TURNS_AWAY):
+            lines = []
         ending = [(line, True) for line in lines if _ends(line)]
-        running = [(line, False) for line in lines if _RUNS.search(line.code)]
+        running = [(line, False) for line in lines if _runs_script(line)]
         source.memo[_worst_line] = next(iter(ending + running), None)
     return source.memo[_worst_line]
 
@@ -99,13 +107,28 @@ def _catches_exit(clause: Line) -> bool:
 
 def _ends(line: Line) -> bool:
     called = _BARE_CALL.match(line.text)
-    own = called and next((block for block in line.source.body if block.line.defines == called[1]), None)
-    if own:
+    if own := _own_callee(line):
         return any(_ENDS.search(block.line.code) for block in own.body if not block.body and not block.line.defines)
     if called and any(called[1] in _EXIT_ALIAS.findall(other.text) for other in line.source.search(_EXIT_ALIAS)):
         return True
     found = _ENDS.search(line.code)
     return found is not None and ("setup" not in found[0] or _imports_setuptools(line.source.document))
+
+
+def _runs_script(line: Line) -> bool:
+    """Whether it calls something by a script's usual name, or a command or a function that may exit."""
+    own = _own_callee(line)
+    if own and (
+        any("command" in each.words for each in own.decorators)
+        or any(_ENDS.search(each.code) for each in own.lines[1:])
+    ):
+        return True
+    return _RUNS.search(line.code) is not None
+
+
+def _own_callee(line: Line) -> Block | None:
+    called = _BARE_CALL.match(line.text)
+    return next((block for block in line.source.body if block.line.defines == called[1]), None) if called else None
 
 
 def _imports_setuptools(document: Document) -> bool:
@@ -117,7 +140,7 @@ def _head(line: Line) -> Span:
     return Span(document, start, min(end, document.line_end(start)))
 
 
-def _guard(line: Line) -> Iterator[Fix]:
+def _guard(line: Line, imported: bool) -> Iterator[Fix]:
     """Only the file's last statement is moved: nothing that follows can need what it leaves behind."""
     source, block = line.source, line.block
     if not _is_whole_script(block) or re.search(r"\"\"\"|'''|\\[\r\n]", line.text):
@@ -129,7 +152,7 @@ def _guard(line: Line) -> Iterator[Fix]:
         insert(document, start, f'if __name__ == "__main__":\n{unit}'),
         *(insert(document, row, unit) for row in rows),
     ]
-    yield Fix("Run it only as a script", edits, safe=True)
+    yield Fix("Run it only as a script", edits, safe=not imported and _PLAINLY_SCRIPT.match(line.code) is not None)
 
 
 def _is_whole_script(block: Block) -> bool:
@@ -138,4 +161,4 @@ def _is_whole_script(block: Block) -> bool:
     others = (line for line in source.search(_SUSPECT) if line is not block.line and _runs_on_import(line))
     if block is not source.body[-1] or block.size > 1:
         return False
-    return not any(_ends(line) or _RUNS.search(line.code) for line in others)
+    return not any(_ends(line) or _runs_script(line) for line in others)

@@ -14,7 +14,7 @@ from hermes_plugin_lsp.analysis.ide.navigation import definitions, references
 from hermes_plugin_lsp.analysis.ide.rename import Refusal, rename
 from hermes_plugin_lsp.analysis.ide.signature_help import signature_help
 from hermes_plugin_lsp.analysis.rules.examples import read_files
-from hermes_plugin_lsp.analysis.rules.providers.samples import memory_provider
+from hermes_plugin_lsp.analysis.rules.samples import memory_provider
 from hermes_plugin_lsp.analysis.text import apply_edits
 from support.plugins import applied, report, written
 
@@ -191,6 +191,8 @@ SCHEMAS = [{"name": "NAME", "description": "search", "parameters": {"type": "obj
 def search(args, **kwargs):
     return "" if args.get("mode") == "search" else args["search"]
 HANDLERS = {"NAME": search}
+LABELS = {"title": "search"}
+ALIASES = {"find": "NAME"}
 def guard(tool_name, **kwargs):
     print(tool_name in ("terminal", 'NAME'), "search")  # "search"
 def register(ctx):

@@ -5,7 +5,7 @@ from textwrap import dedent, indent
 import pytest
 
 from hermes_plugin_lsp.analysis.rules import context
-from hermes_plugin_lsp.analysis.rules.providers.samples import memory_provider
+from hermes_plugin_lsp.analysis.rules.samples import memory_provider
 from support.plugins import assert_fixes_sound, check_fix, report, written
 
 OURS = {rule.name for rule in context.RULES}
@@ -105,7 +105,7 @@ FAULTS = [
         "Path",
     ),
     ("ctx.register_skill('a', HERE / 'skills' / 'a')", "missing-skill-file", "HERE / 'skills' / 'a'", "a folder"),
-    ("ctx.register_skill('a', Path('SKILL.md'))", "missing-skill-file", "Path('SKILL.md')", "started from"),
+    ("p = Path('skills/a/SKILL.md')\nctx.register_skill('a', p)", "missing-skill-file", "p", "started from"),
     ("ctx.register_command('a', echo)\nctx.register_command('/A', echo)", "duplicate-registration", "'/A'", "lost"),
     (
         "for name in ('a', 'b', \"a\"):\n    ctx.register_tool(name, 'demo', SCHEMA, ping)",

@@ -10,7 +10,7 @@ from hermes_plugin_lsp.analysis.contract import Contract, Version
 from hermes_plugin_lsp.analysis.contract.calls import method_calls
 from hermes_plugin_lsp.analysis.files import Files
 from hermes_plugin_lsp.analysis.rules import providers
-from hermes_plugin_lsp.analysis.rules.providers.samples import memory_provider
+from hermes_plugin_lsp.analysis.rules.samples import memory_provider
 from support.hermes import real_hermes
 from support.plugins import applied, assert_fixes_sound, report, written
 
@@ -63,6 +63,12 @@ def fault(text, hermes="0.20.2"):
         (memory_provider("def prefetch(self, query): return ''"), "'session_id'"),
         (memory_provider("def initialize(self, session_id): pass"), "'hermes_home'"),
         (memory_provider("def initialize(self, sid, **kwargs): pass"), "'sid'"),
+        (memory_provider(NO_SESSION).replace("Notes(MemoryProvider)", "Notes"), "'session_id'"),
+        (
+            "import os\ndef register(ctx):\n    ctx.register_memory_provider(os.make())\n--- late.py\n"
+            + memory_provider(NO_SESSION),
+            "'session_id'",
+        ),
         (memory_provider("def on_session_end(self): pass"), "too few"),
         (memory_provider("async def sync_turn(self, a, b, **kwargs): pass"), "does not await"),
         (memory_provider("def name(self): return 'notes'"), "property"),
@@ -221,6 +227,9 @@ def test_the_marker_goes_below_a_coding_line():
         ("import sys\ndef check():\n    sys.exit(0)\ncheck()", "error"),
         ("from sys import exit as leave\nleave(1)", "error"),
         ("import sys\ntry:\n    import rich\nexcept ImportError:\n    sys.exit('no rich')", "warning"),
+        ("import click\n@click.command()\ndef cli():\n    pass\ncli()", "warning"),
+        ("import sys\ndef run():\n    if sys.argv:\n        sys.exit(1)\nrun()", "warning"),
+        ("import sys\nif __name__ != '__main__':\n    raise ImportError\nsys.exit(0)", None),
         ("def main():\n    print('hi')\nmain()", "warning"),
         ("import sys\nif __name__ == '__main__':\n    sys.exit(0)", None),
         ("import sys\nif __name__ == '__main__': sys.exit(0)", None),
@@ -234,9 +243,20 @@ def test_scripts_beside_a_memory_provider(script, severity):
     assert [(each.rule, each.severity) for each in findings] == [("script-runs-on-load", severity)] * bool(severity)
 
 
+def test_a_module_that_the_provider_imports_may_set_itself_up():
+    assert found(f"from . import tool\n{memory_provider()}--- tool.py\ndef main(): pass\nmain()\n") == []
+
+
 def test_only_the_provider_loaders_run_scripts_and_only_at_the_top():
     assert found("def register(ctx): pass\n--- tool.py\nraise SystemExit\n") == []
     assert found(f"{memory_provider()}--- scripts/tool.py\nraise SystemExit\n") == []
+
+
+def test_an_exclusive_context_engine_follows_the_target():
+    engine = "import lib\ndef register(ctx):\n    ctx.register_context_engine(lib.make())\n"
+    text = f"{engine}--- plugin.yaml\nname: example\nkind: exclusive\n"
+    assert fault(text) == ("exclusive-without-loader", "warning", "exclusive")
+    assert found(f"{text}requires_hermes: '>=0.23.4'\n") == []
 
 
 BIND = """

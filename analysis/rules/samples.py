@@ -1,4 +1,4 @@
-"""The provider that this family's examples start from."""
+"""The provider that several rules' examples start from."""
 
 from textwrap import dedent, indent
 
