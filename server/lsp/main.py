@@ -10,6 +10,9 @@ import sys
 from contextlib import suppress
 from typing import BinaryIO
 
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
 from . import actions, commands, features, sync
 from .configuration import Configuration
 from .consent import Consent
@@ -23,6 +26,7 @@ def serve() -> int:
     """Serve one client until it says `exit` or goes away. Returns the exit code."""
     incoming, outgoing = claim_stdio()
     logging.basicConfig(level=logging.ERROR, format="%(levelname)s %(name)s: %(message)s")
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_no_refusal)
     with suppress(KeyboardInterrupt, BrokenPipeError, asyncio.CancelledError):
         asyncio.run(_run(incoming, outgoing))
     return 0
@@ -42,6 +46,12 @@ async def _run(incoming: int, outgoing: BinaryIO) -> None:
         await converse(server.protocol, incoming, outgoing)
     finally:
         doctors.close()
+
+
+def _is_no_refusal(record: logging.LogRecord) -> bool:
+    """A request that is refused with its reason is no fault of the server's."""
+    error = record.exc_info and record.exc_info[1]
+    return not (isinstance(error, JsonRpcException) and error.code == types.LSPErrorCodes.RequestFailed)
 
 
 def _stop_on_signals(task: asyncio.Task[None] | None) -> None:

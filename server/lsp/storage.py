@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...analysis.rules import RULES
 from ...analysis.rules.reference import explain
-from ...analysis.settings import NAME
+from ...runtime.user_folders import user_folder
 
 
 @cache
@@ -18,7 +18,7 @@ def explanation_uri(rule: str) -> str | None:
     """A page on disk, so that the link works offline. None where it cannot be written."""
     if rule not in RULES:
         return None
-    page = _user_folder("XDG_CACHE_HOME", ".cache") / "rules" / f"{rule}.md"
+    page = user_folder("XDG_CACHE_HOME", ".cache") / "rules" / f"{rule}.md"
     return page.as_uri() if _write(page, explain(RULES[rule])) else None
 
 
@@ -33,12 +33,7 @@ def remember_answer(subject: str, answer: bool) -> None:
 
 
 def _answer_file(subject: str) -> Path:
-    return _user_folder("XDG_STATE_HOME", ".local/state") / "consent" / hashlib.sha256(os.fsencode(subject)).hexdigest()
-
-
-def _user_folder(variable: str, default: str) -> Path:
-    chosen = os.environ.get(variable, "")
-    return (Path(chosen) if os.path.isabs(chosen) else Path.home() / default) / NAME
+    return user_folder("XDG_STATE_HOME", ".local/state") / "consent" / hashlib.sha256(os.fsencode(subject)).hexdigest()
 
 
 def _write(path: Path, text: str) -> bool:
