@@ -1,0 +1,65 @@
+"""The Neovim client and the server, in real Neovim. The steps are in neovim.lua."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.command import CHECKOUT
+from support.programs import program
+from support.walkthrough import MORNING_CHECK, write_plugin
+
+CLIENT = CHECKOUT / "editors" / "neovim"
+
+
+@pytest.fixture
+def neovim(environment):
+    def play(scenario, folder, **variables):
+        command = [
+            program("nvim"),
+            "--clean",
+            "--headless",
+            "-n",
+            "-l",
+            Path(__file__).with_name("neovim.lua"),
+            scenario,
+        ]
+        env = {**environment, "CLIENT": str(CLIENT), **variables}
+        done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=300)
+        assert done.returncode == 0, done.stderr
+        assert "Error" not in done.stderr
+
+    return play
+
+
+def test_squiggle_fix_completion_rename_and_doctor(neovim, root):
+    neovim("journey", root)
+
+
+def test_a_fix_creates_a_file(neovim, root):
+    neovim("create_file", root)
+    assert "from .plugin import register" in (root / "__init__.py").read_text()
+
+
+def test_wide_characters_and_crlf(neovim, tmp_path):
+    files = {name: text.replace("\n", "\r\n") for name, text in MORNING_CHECK.items()}
+    root = write_plugin(tmp_path / "プラグイン 插件 😀" / "morning-check", files)
+    neovim("wide_characters", root)
+    assert (root / "plugin.yaml").read_bytes().decode().endswith("tags: [😀]\r\nprovides_tools: [morning_ping]\r\n")
+
+
+def test_commands_and_health(neovim, root):
+    neovim("commands", root.parent)
+
+
+def test_no_server_starts_for_other_files(neovim, root):
+    neovim("other_files", root)
+
+
+def test_a_plugin_manager_installs_it_with_its_help(neovim, root, tmp_path):
+    repository = tmp_path / "repository"
+    shutil.copytree(CLIENT, repository / "editors" / "neovim")
+    for words in (["init"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=test@test", "commit", "-m", "."]):
+        subprocess.run([program("git"), *words], cwd=repository, check=True, capture_output=True)
+    neovim("plugin_manager", root, REPOSITORY=repository.as_uri())
