@@ -19,6 +19,9 @@ Fact = TypeVar("Fact")
 Path = tuple[cst.CSTNode, ...]
 """A node, then the nodes around it, innermost first."""
 
+MAX_NESTING = 60
+"""What lies deeper in one expression is not looked at."""
+
 
 class Binding(NamedTuple):
     line: Line
@@ -62,6 +65,11 @@ class Body:
 
     def occurrences(self, line: Line, name: str) -> list[Path]:
         """Each use of a name on a line."""
+        if (name, line) not in self.memo:
+            self.memo[name, line] = self._search(line, name)
+        return self.memo[name, line]
+
+    def _search(self, line: Line, name: str) -> list[Path]:
         found = []
         pending: list[Path] = [(root,) for root in reversed(self.roots(line))]
         while pending:
@@ -70,7 +78,9 @@ class Body:
             if isinstance(node, cst.Name):
                 if node.value == name:
                     found.append(path)
-            elif not (isinstance(node, cst.Lambda) and name in parameter_names(node.params)):
+            elif len(path) < MAX_NESTING and not (
+                isinstance(node, cst.Lambda) and name in parameter_names(node.params)
+            ):
                 inner = [node.value] if isinstance(node, cst.Attribute | cst.Arg) else children(node)
                 pending += [(child, *path) for child in reversed(inner)]
         return found

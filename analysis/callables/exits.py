@@ -12,7 +12,7 @@ from ..python.block import Block
 from ..python.edits import dotted_name
 from ..python.line import Line, Site
 from ..values import Const, Entry, Mapping, Unknown, Value
-from .bodies import Binding, Body, dotted, per_body
+from .bodies import MAX_NESTING, Binding, Body, dotted, per_body
 from .literals import UNKNOWN, literal
 
 _ONE_CALL = re.compile(r"return (await )?(?!dict\(|asyncio\.run\()([^\W\d][\w.]*)\((.*)\)\s*", re.DOTALL)
@@ -91,13 +91,15 @@ def _balanced(code: str) -> bool:
     return depth == 0
 
 
-def _exits(body: Body, trail: tuple[Site, ...]) -> Iterator[Exit]:
+def _exits(body: Body, trail: tuple[Site, ...], depth: int = 0) -> Iterator[Exit]:
     *outer, (line, node) = trail
 
     def branch(part: cst.BaseExpression) -> Iterator[Exit]:
-        return _exits(body, (*outer, Site(line, part)))
+        return _exits(body, (*outer, Site(line, part)), depth + 1)
 
-    if isinstance(node, cst.IfExp):
+    if depth == MAX_NESTING:
+        yield Exit(trail)
+    elif isinstance(node, cst.IfExp):
         yield from branch(node.body)
         yield from branch(node.orelse)
     elif isinstance(node, cst.BooleanOperation):

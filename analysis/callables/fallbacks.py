@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import libcst as cst
 
@@ -19,19 +20,19 @@ def alternatives(body: Body, line: Line, path: Path) -> frozenset[str | None]:
     return frozenset(_around(body, line, path, follow=True))
 
 
-@per_body
 def parameter_alternatives(body: Body, name: str) -> frozenset[str | None]:
-    return frozenset(_for_variable(body, name, follow=True)) - {name}
+    return _for_variable(body, name, True) - {name}
 
 
 def _around(body: Body, line: Line, path: Path, *, follow: bool) -> Iterator[str | None]:
     if isinstance(path[0], cst.Call):
         for default in path[0].args[1:]:
             yield from _sources(body, line, default.value)
-    for node in path[1:]:
+    for node, outer in pairwise((*path[1:], None)):
         match node:
             case cst.BooleanOperation(operator=cst.Or()) | cst.IfExp():
-                yield from _sources(body, line, node)
+                if not (isinstance(outer, cst.BooleanOperation) and isinstance(outer.operator, cst.Or)):
+                    yield from _choices(body, line, node)
             case cst.Call(func=cst.Attribute(attr=cst.Name(value="get" | "pop"))) if _key(line, node):
                 if any(argument in path for argument in node.args[1:]):
                     yield _key(line, node)
@@ -45,22 +46,23 @@ def _around(body: Body, line: Line, path: Path, *, follow: bool) -> Iterator[str
                 | cst.AnnAssign(target=cst.Name(value=name))
             ):
                 if follow:
-                    yield from _for_variable(body, name, follow=False)
+                    yield from _for_variable(body, name, False)
             case cst.Return(value=value) if value is path[0] and line.parent and line.parent.keyword == "if":
                 yield None
 
 
-def _for_variable(body: Body, name: str, *, follow: bool) -> Iterator[str | None]:
-    if name in body.parameters:
-        yield name
+@per_body
+def _for_variable(body: Body, name: str, follow: bool) -> frozenset[str | None]:
+    found: set[str | None] = {name} if name in body.parameters else set()
     bindings = body.bindings(name)
     if len(bindings) + (name in body.parameters) > 1:
         for line, value in bindings:
-            yield from _sources(body, line, value, name)
+            found.update(_sources(body, line, value))
     for line in body.mentions(name):
         if follow or not line.words.isdisjoint(("or", "else")):
             for path in body.occurrences(line, name):
-                yield from (found for found in _around(body, line, path, follow=follow) if found != _local(name))
+                found.update(_around(body, line, path, follow=follow))
+    return frozenset(found - {_local(name)})
 
 
 def _local(name: str) -> str:
@@ -68,25 +70,38 @@ def _local(name: str) -> str:
     return f"<{name}>"
 
 
-def _sources(body: Body, line: Line, node: cst.BaseExpression | None, but: str = "") -> Iterator[str | None]:
+@per_body
+def _choices(body: Body, line: Line, node: cst.BaseExpression) -> frozenset[str | None]:
+    """The sources of every operand of a chain of `and`, `or` and `if`."""
+    found: set[str | None] = set()
+    pending = [node]
+    while pending:
+        match part := pending.pop():
+            case cst.BooleanOperation(left=first, right=second) | cst.IfExp(body=first, orelse=second):
+                pending += (first, second)
+            case _:
+                found.update(_sources(body, line, part))
+    return frozenset(found)
+
+
+def _sources(body: Body, line: Line, node: cst.BaseExpression | None) -> Iterator[str | None]:
     """Where an expression may get its value from. A constant is a default, and no source."""
     match node:
-        case cst.BooleanOperation(left=first, right=second) | cst.IfExp(body=first, orelse=second):
-            yield from _sources(body, line, first, but)
-            yield from _sources(body, line, second, but)
+        case cst.BooleanOperation() | cst.IfExp():
+            yield from _choices(body, line, node)
         case cst.Call() | cst.Subscript() if key := _key(line, node):
             yield key
             for default in node.args[1:] if isinstance(node, cst.Call) else ():
-                yield from _sources(body, line, default.value, but)
+                yield from _sources(body, line, default.value)
         case cst.Call(func=cst.Name(value=name), args=[cst.Arg(value=inner)]) if name in _CONVERSIONS:
-            yield from _sources(body, line, inner, but)
+            yield from _sources(body, line, inner)
         case cst.Call(func=cst.Attribute(value=inner, attr=cst.Name(value="strip" | "lower" | "upper"))):
-            yield from _sources(body, line, inner, but)
+            yield from _sources(body, line, inner)
         case cst.Name(value=name):
-            if name != but and not name.isupper() and literal(Site(line, node)) is UNKNOWN:
+            if not name.isupper() and literal(Site(line, node)) is UNKNOWN:
                 yield name if name in body.parameters else _local(name)
         case cst.UnaryOperation(expression=inner):
-            yield from _sources(body, line, inner, but)
+            yield from _sources(body, line, inner)
         case _:
             if node is None or literal(Site(line, node)) is UNKNOWN:
                 yield None

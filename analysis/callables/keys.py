@@ -144,7 +144,7 @@ class Usage:
             case cst.Name(value=name):
                 return name in self._names
             case cst.BooleanOperation(left=first, right=second) | cst.IfExp(body=first, orelse=second):
-                return self._is_same(first) and self._is_same(second)
+                return self._is_same(second) and self._is_same(first)
             case cst.Call(func=cst.Name(value="dict"), args=[cst.Arg(value=copied, keyword=None)]):
                 return self._is_same(copied)
         return _is_empty(node)

@@ -72,6 +72,8 @@ def described(type: str) -> str:
 
 
 def _constant(site: Site, node: cst.SimpleString | cst.ConcatenatedString | cst.Integer | cst.Float) -> Value:
+    if isinstance(node, cst.SimpleString) and not node.prefix and "\\" not in node.value:
+        return Const(node.raw_value, site)
     try:
         with warnings.catch_warnings(action="ignore"):
             value = node.evaluated_value

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
 Owner = TypeVar("Owner")
 
+MAX_UNMET = 100
+"""A function that reads more keys that it is not given is taken to know something that we do not."""
+
 
 def unmet_reads(
     analysis: Analysis,
@@ -35,6 +38,8 @@ def unmet_reads(
             unmet = [key for key in unmet if offered is not None and key not in offered]
             if not unmet:
                 break
+        if len(unmet) > MAX_UNMET:
+            continue
         unmet = [key for key in unmet if not any(reach.supplies(key) for _, reach, _ in sharing)]
         for key in unmet:
             reads = [] if key.startswith("_") else used.reads(key)

@@ -477,3 +477,8 @@ def test_json_is_not_used_before_the_function_imports_it():
     """
     (finding,) = check(plugin(code), only=RULES)
     assert not finding.fixes
+
+
+def test_a_very_long_chain_is_left_alone():
+    chain = " or ".join(f'args.get("key{index}")' for index in range(400))
+    assert not check(plugin(f"def run(args, **kwargs):\n    return {chain}"), only=RULES)
