@@ -8,7 +8,7 @@ from ...analysis import Analysis
 from ...contract.calls import HostCall, method_calls
 from ...findings import Finding, Fix, Severity
 from ...python.block import Block
-from ...python.line import Site
+from ...python.line import Line, Site
 from ...text import insert
 from ...values import Const, Descriptor, Function, Instance, Partial, Value
 from ..host_calls import misfits, repairs
@@ -62,7 +62,7 @@ class IncompatibleOverride(Rule):
                 yield from self._method(analysis, provider, name, calls)
             for name in provider.properties:
                 member = provider.member(name)
-                if isinstance(member, Function) and member.site and member.block and not member.block.decorators:
+                if isinstance(member, Function) and member.site and _is_undecorated(member.site.line):
                     yield self.finding(
                         member.site.span,
                         f"'{name}' is a method where {provider.base_name} has a property, "
@@ -88,6 +88,11 @@ class IncompatibleOverride(Rule):
             if site := misfit.function.site:
                 fixes = partial(repairs, analysis, misfit)
                 yield self.finding(site.span, f"'{name}' {misfit.fault}", severity=misfit.severity, fixes=fixes)
+
+
+def _is_undecorated(header: Line) -> bool:
+    """A line that is being typed between a decorator and its `def` parts the two."""
+    return header.keyword == "def" and not header.block.decorators and not header.source.misshapen
 
 
 def _hands_on(method: Block) -> bool:

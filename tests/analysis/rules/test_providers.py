@@ -131,6 +131,7 @@ def test_an_adapter_is_found_wherever_it_is_written(text):
         memory_provider("def on_memory_write(self, action, target, content, extra): pass"),
         memory_provider("def handle_tool_call(self, name, arguments): return ''"),
         memory_provider("def connect(self): pass"),
+        memory_provider("@property\nde\ndef name(self): return 'notes'"),
         memory_provider().replace("name = ", "label = name = "),
         memory_provider().replace("def is_available(self):", "def is_available(self"),
         memory_provider().replace("    def initialize", "x\n    def initialize"),
