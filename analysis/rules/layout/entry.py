@@ -5,7 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+import libcst as cst
+
 from ...analysis import Analysis
+from ...evaluator.definitions import parameters_of
 from ...imports import relative_name
 from ...plugin import Loader, Plugin
 from ...python.line import Line
@@ -35,9 +38,15 @@ def modules_with_register(plugin: Plugin) -> Iterator[tuple[str, Line]]:
     for path in plugin.sources:
         document = plugin.files.document(path)
         source = plugin.files.source(path) if path != entry and document and "register" in document.text else None
-        lines = [line for line in source.search(_REGISTER) if line.parent is None] if source else []
+        lines = [line for line in source.search(_REGISTER) if _may_take_ctx(line)] if source else []
         if lines and (module := relative_name(entry, path)):
             yield module, lines[-1]
+
+
+def _may_take_ctx(line: Line) -> bool:
+    """A `register` that is nested, or that needs several arguments, is some other function of that name."""
+    parameters = parameters_of(line, line.node) if isinstance(line.node, cst.FunctionDef) else []
+    return line.parent is None and sum(parameter.required for parameter in parameters) <= 1
 
 
 def name_span(definition: Line) -> Span:

@@ -36,6 +36,15 @@ def test_register_in_a_sibling_is_reexported():
     )
 
 
+def test_an_unrelated_register_is_not_reexported():
+    check_fix(
+        '"""Doc."""\n#<^^^^^^^^ missing-register\n--- a.py\ndef register(kernel, call): ...\n'
+        "--- main.py\ndef register(ctx, **options): ...",
+        '"""Doc."""\n\nfrom .main import register',
+        safe=True,
+    )
+
+
 def test_function_that_is_used_elsewhere_keeps_its_name():
     code = "def setup(ctx):\n{}    ctx.register_command('x', print)\n__all__ = ['setup']\n"
     check_fix(code.format("#   ^^^^^ missing-register\n"), code.format("") + "\n\nregister = setup\n")
