@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from .files import Files, Unreadable
+from .files import Files
 from .findings import Finding, Fix
-from .text import Document, Edit, Span, apply_edits, difference
+from .text import Document, Edit, Span, Unreadable, apply_edits, difference
 
 MAX_ROUNDS = 100
 

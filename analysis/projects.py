@@ -105,10 +105,10 @@ def _entry_points(document: Document, declared: dict[Any, Any]) -> Iterator[Entr
     for group, entries in declared.items():
         if not (isinstance(group, str) and _NAMESPACE.match(group)):
             continue
-        group_span = _locate(document, 0, f"({re.escape(group)})")
+        group_span = locate(document, 0, f"({re.escape(group)})")
         for name, target in _pairs(entries):
             pattern = rf"""{re.escape(name)}["']?\s*=\s*["']?({re.escape(target)})"""
-            yield EntryPoint(group, name, target, _locate(document, group_span.end, pattern), group_span)
+            yield EntryPoint(group, name, target, locate(document, group_span.end, pattern), group_span)
 
 
 def _pairs(entries: object) -> list[tuple[str, str]]:
@@ -118,7 +118,7 @@ def _pairs(entries: object) -> list[tuple[str, str]]:
     return [(found[1], found[2]) for line in lines if (found := _ASSIGNMENT.fullmatch(str(line)))]
 
 
-def _locate(document: Document, start: int, pattern: str) -> Span:
+def locate(document: Document, start: int, pattern: str) -> Span:
     """None of the parsers keeps positions, so a place is the first match outside comments."""
     for found in re.compile(f"#.*|{pattern}").finditer(document.text, start):
         if found[1] is not None:

@@ -9,11 +9,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .files import Files, Unreadable
+from .files import Files
 from .findings import Finding, Fix, Severity
+from .projects import locate
 from .rules import RULES
 from .spelling import closest, did_you_mean
-from .text import Document, Edit, Span
+from .text import Document, Edit, Span, Unreadable
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -185,9 +186,4 @@ class _Reader:
         return self.find(rf"""(?<![\w-]){re.escape(key)}["']?[ \t]*=[ \t]*["']?([^"'\s,}}]*)""")
 
     def find(self, pattern: str) -> Span:
-        """tomllib keeps no positions, so a place is the first match under our table's header, comments aside."""
-        start = self.header.start() if self.header else 0
-        for found in re.compile(f"#.*|{pattern}").finditer(self.document.text, start):
-            if found[1] is not None:
-                return Span(self.document, *found.span(1))
-        return self.document.line_span(self.document.position(start).line)
+        return locate(self.document, self.header.start() if self.header else 0, pattern)

@@ -3,6 +3,7 @@
 import json
 import logging
 from datetime import date
+from typing import Any
 
 MORNING_DATE = {
     "name": "morning_date",
@@ -11,14 +12,14 @@ MORNING_DATE = {
 }
 
 
-def morning_date(args, **kwargs):
+def morning_date(args: dict, **kwargs: Any) -> str:
     return json.dumps({"date": date.today().isoformat()})
 
 
-def log_call(tool_name, **kwargs):
+def log_call(tool_name: str, **kwargs: Any) -> None:
     logging.getLogger(__name__).info("Called %s", tool_name)
 
 
-def register(ctx):
+def register(ctx: Any) -> None:
     ctx.register_tool(name="morning_date", toolset="morning", schema=MORNING_DATE, handler=morning_date)
     ctx.register_hook("post_tool_call", log_call)
