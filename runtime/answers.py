@@ -14,7 +14,7 @@ MAX_TEXT = 2000
 MAX_FRAMES = 40
 MAX_EVENTS = 5000
 
-_DUMPED_FRAME = re.compile(r'^ +File "(.*)", line (\d{1,9}) in (.*)', re.MULTILINE)
+_DUMPED_FRAME = re.compile(r'^ +File "([^"\n]*)", line (\d{1,9}) in (.*)', re.MULTILINE)
 
 
 class Transcript:
@@ -36,9 +36,13 @@ class Transcript:
         if self._run.stop:
             return
         # Each thread has a paragraph. The one that crashed is marked, and the main one comes last.
-        threads = [thread for thread in stopped.dump.split("\n\n") if _DUMPED_FRAME.search(thread)]
-        thread = next((thread for thread in threads if "Current thread" in thread), threads[-1] if threads else "")
-        places = [[_unescaped(file), int(line), name] for file, line, name in _DUMPED_FRAME.findall(thread)]
+        paragraphs = stopped.dump.split("\n\n")
+        threads = [*(each for each in paragraphs if "Current thread" in each), *reversed(paragraphs)]
+        stacks = (
+            [[_unescaped(file), int(line), name] for file, line, name in _DUMPED_FRAME.findall(each)]
+            for each in threads
+        )
+        places = next(filter(self._frames, stacks), [])
         inner = next((index for index, place in enumerate(places) if self._frames([place])), len(places))
         importing = any(name == "<module>" for _, _, name in places[:inner])
         self._run.stop = Stop(stopped.ending, self._text(str(stopped)), self._frames(places[::-1]), importing)

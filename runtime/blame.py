@@ -19,6 +19,7 @@ _EXHAUSTED = (errno.EFBIG, errno.EMFILE, errno.ENOMEM, errno.EAGAIN, errno.ENOSP
 _CONTEXT = re.compile(r"PluginContext|Collector|PlatformEntry|ProviderProfile")
 _PLUGIN_PACKAGES = ("hermes_plugins", "_hermes_user", "plugins.context_engine.")
 _LATER = "do that on first use instead of while loading"
+_READ_LATER = "read it on first use instead"
 _REAL_HOST = "install Hermes, or name it with --hermes"
 
 
@@ -35,20 +36,18 @@ class Blame:
         for link in _chain(raised):
             if cause := self._evident(link):
                 return cause
-        if cause := self._named_variable(raised.message):
-            return cause
         if is_deliberate(raised.frames, self._plugin.files) or _may_be_about_a_value(raised):
-            return self.for_place(raised.frames)
+            return self.for_giving_up(raised.message, raised.frames)
         return None
 
     def for_place(self, frames: Sequence[Frame]) -> str | None:
-        """For giving up, or waiting, at a place."""
+        """For whatever goes wrong at a place."""
         files = self._plugin.files
         causes = ((lack, self._explain(lack)) for lack in reversed(self._run.lacks))
         return next((cause for lack, cause in causes if cause and follows_from(frames, lack, files)), None)
 
-    def for_exit(self, how: str, frames: Sequence[Frame]) -> str | None:
-        return self._named_variable(how) or self.for_place(frames)
+    def for_giving_up(self, message: str, frames: Sequence[Frame]) -> str | None:
+        return self._named_variable(message) or self.for_place(frames)
 
     def for_anything(self) -> str | None:
         """For an outcome that has no place."""
@@ -84,7 +83,7 @@ class Blame:
 
     def _named_variable(self, message: str) -> str | None:
         wanted = (lack for lack in self._run.lacks if lack.want is Want.VARIABLE and lack.subject)
-        named = (lack for lack in wanted if re.search(rf"(?<!name ')\b{re.escape(lack.subject)}\b", message))
+        named = (lack for lack in wanted if re.search(rf"\b{re.escape(lack.subject)}\b", message))
         return next(map(self._explain, named), None)
 
     def _explain(self, lack: Lack) -> str | None:
@@ -95,11 +94,9 @@ class Blame:
             case Want.WRITE:
                 return f"the sandbox refused a write to {subject}; keep such files under get_hermes_home()"
             case Want.VARIABLE:
-                return f"{subject} is not set in the run's empty environment; read it on first use instead"
+                return f"{subject or 'what it needs'} is not set in the run's empty environment; {_READ_LATER}"
             case Want.SETTING:
-                return (
-                    f"the setting {subject} has no value in the run's empty Hermes home; read it on first use instead"
-                )
+                return f"the setting {subject} has no value in the run's empty Hermes home; {_READ_LATER}"
             case Want.PROGRAM:
                 return f"it starts {subject}, which in the run has no network and none of your files; {_LATER}"
             case Want.FILE:
@@ -109,9 +106,9 @@ class Blame:
 
     def _file(self, path: str) -> str | None:
         if path.startswith("~"):
-            return f"{path} does not exist in the run's empty home folder; read it on first use instead"
+            return f"{path} does not exist in the run's empty home folder; {_READ_LATER}"
         if os.path.isabs(path) and os.path.exists(path):
-            return f"{path} is out of the run's reach; read it on first use instead"
+            return f"{path} is out of the run's reach; {_READ_LATER}"
         return None
 
     def _import(self, raised: Raised) -> str | None:

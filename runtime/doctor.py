@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from concurrent.futures import CancelledError, Future, InvalidStateError, ThreadPoolExecutor
+from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
@@ -90,8 +90,8 @@ class Doctor:
         self._pool.shutdown()
 
     def _serve(self, job: Job, visit: Visit, call: ToolCall | None, fire: str | None, official: bool) -> None:
-        # The answer goes out before the workers are cleared away.
-        with ExitStack() as cleanup, suppress(CancelledError, InvalidStateError):
+        # The answer goes out before the workers are cleared away. A cancelled future refuses it.
+        with ExitStack() as cleanup, suppress(InvalidStateError):
             try:
                 if not job.future.cancelled():
                     job.future.set_result(visit.pay(cleanup, call, fire, official))

@@ -24,7 +24,7 @@ _RAISING = {"async-register", "uncallable-register", *(rule.name for rule in (*c
 _FORESEEN_BY = {
     "manifest": {"missing-manifest", "invalid-manifest", "non-string-key", "unreadable-file"},
     "entry": {*_NO_ENTRY, "unmet-hermes-requirement", *(rule.name for rule in imports.RULES)},
-    "provider": {*_NO_ENTRY, "accidental-kind", *(rule.name for rule in providers.RULES)},
+    "provider": {*_NO_ENTRY, *(rule.name for rule in providers.RULES)},
     "import": _UNREADABLE,
     "register": _RAISING,
 }
@@ -60,6 +60,9 @@ class Faults:
         errors = [finding for finding in static if finding.severity is Severity.ERROR]
         failure, stop = self._failure(), self._run.stop
         frames = failure.raised.frames if failure else stop.frames if stop else ()
+        if any(error.rule == "accidental-kind" for error in errors):
+            # The wrong loader has it, so whatever that meets follows from this.
+            return True
         if not frames:
             return failure is not None and any(error.rule in _FORESEEN_BY[failure.step] for error in errors)
         if failure and "SyntaxError" in failure.raised.types:
@@ -85,7 +88,7 @@ class Faults:
             return self._judged(rules.LoadHang(), frames, event, "so it will hold up the start of Hermes", cause)
         if stop.ending is Ending.EXIT:
             event = f"'{name}' exits ({stop.detail})"
-            cause = self._blame.for_exit(stop.detail, frames)
+            cause = self._blame.for_giving_up(stop.detail, frames)
             return self._judged(rules.LoadExit(), frames, event, "which can end Hermes as it starts", cause)
         if stop.ending is Ending.CRASH:
             event = f"'{name}' crashes the interpreter ({stop.detail})"
@@ -109,7 +112,7 @@ class Faults:
         raised, name, rule = failure.raised, self._plugin.name, rules.LoadFailure()
         if failure.step == "provider":
             kind = self._plugin.loader.removesuffix("-provider").removesuffix("-engine")
-            event = f"'{name}' is loaded as a {kind} provider and registers none"
+            event = f"'{name}' is taken for a {kind} provider, and that loader finds none in it"
             return self._judged(rule, (), event, "so Hermes cannot use it", self._blame.for_anything())
         if failure.step in ("manifest", "entry") and not raised.frames:
             # A `try` around an import can leave a module without its `register`.

@@ -21,11 +21,9 @@ from .run import Run, Seen
 from .values import value_of
 
 
-def merge(analysis: Analysis, run: Run, *, loaded: bool) -> Evaluation | None:
-    """None where the run adds nothing."""
+def merge(analysis: Analysis, run: Run) -> Evaluation | None:
+    """For a run in which the plugin loaded. None where the run adds nothing."""
     static, files = analysis.evaluation, analysis.plugin.files
-    if not loaded:
-        return replace(static, fails=True)
     merged = list(static.registrations)
     for seen in run.registrations:
         if seen.frames and seen.name is not None and (line := line_at(seen.frames[-1], files)):

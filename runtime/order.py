@@ -31,6 +31,8 @@ class Order:
     entry_point: str
     import_roots: list[Path]
     bundled_as: str
+    marked: bool
+    """Whether it has the words by which the memory loader knows its own."""
     portable: bool
     manifest: Mapping[Any, Any]
     manifest_fault: str
@@ -53,6 +55,7 @@ class Order:
             entry_point=plugin.entry_point.target if plugin.entry_point else "",
             import_roots=import_roots,
             bundled_as=".".join(plugin.root.relative_to(plugin.bundled_in).parts) if plugin.bundled_in else "",
+            marked=bool(plugin.marker),
             portable=plugin.portable,
             manifest=manifest.data if manifest else {},
             manifest_fault="it finds no manifest" if not manifest else manifest.error.reason if manifest.error else "",
@@ -83,6 +86,7 @@ class Order:
             "version": str(target.version),
             "manifest": {key: str(self.manifest.get(key, "")) for key in ("version", "description", "author")},
             "bundled_in": self.bundled_as.rpartition(".")[0],
+            "marked": self.marked,
             "manifest_fault": self.manifest_fault,
             "members": self._members(contract.members.values()),
             "base_classes": {

@@ -73,14 +73,16 @@ def judge(run: Run, analysis: Analysis) -> Verdict:
         status = Status.INCONCLUSIVE if fault.rule == InconclusiveRun.name else Status.FAILED
         own.append(fault)
 
-    if evaluation := merge(analysis, run, loaded=fault is None):
+    if fault is None and (evaluation := merge(analysis, run)):
         analysis = copy(analysis)
         analysis.evaluation, analysis.memo = evaluation, {}
     report = run_rules(analysis, extra=own)
     if run.official:
         own += lacking(run.official, analysis, report.findings, loaded=fault is None)
         report = run_rules(analysis, extra=own)
-    report.findings[:] = _attributed(report.findings, static)
+    # What a plugin that did not load would have registered is not known.
+    kept = [finding for finding in report.findings if not (fault and finding.rule.startswith("unregistered-"))]
+    report.findings[:] = _attributed(kept, static)
     result = outcome(run, analysis)
     return Verdict(Status.INCONCLUSIVE if result and result.inconclusive else status, run, report, result)
 

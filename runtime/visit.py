@@ -90,7 +90,7 @@ class Visit:
         session = cleanup.enter_context(self._open(self.workers.take(self.trusted, self.cancelled)))
         session.mirror.fill(order.root, order.repository, order.buffers, whole=whole)
         session.run.left_out = session.mirror.left_out
-        session.ask("load", plugin=order.subject(session.mirror), stand_in=None if self.hermes else order.stand_in())
+        session.ask("load", plugin=order.subject(session.mirror), stand_in={} if self.hermes else order.stand_in())
         return session
 
     def _missed_repository(self, run: Run) -> bool:

@@ -25,6 +25,7 @@ START_SECONDS = 60
 
 _TICK = 0.025
 _KEPT_OUTPUT = 8000
+_KEPT_DUMP = 1 << 18
 # The probe is imported by its path, so that nothing of ours joins the search path that the plugin sees.
 _BOOT = """
 import importlib, importlib.util, sys
@@ -70,17 +71,18 @@ class Worker:
         self._output = b""
         self._pending = bytearray()
         self._received = 0
-        self._dump: list[bytes] = []
+        self._dump = b""
+        self._unsent = b""
         with ExitStack() as self._resources:
             self._enclosure = Enclosure()
             self._resources.callback(self._enclosure.close)
             self.scratch = self._enclosure.scratch
-            with nullcontext() if isinstance(sandbox, Unconfined) else canaries(self._enclosure) as targets:
-                try:
+            try:
+                with nullcontext() if isinstance(sandbox, Unconfined) else canaries(self._enclosure) as targets:
                     self._start(interpreter, sandbox, workspace, targets)
-                    escapes = next(self._events(START_SECONDS), {}).get("escapes", ["do anything"])
-                except (OSError, Stopped) as error:
-                    raise Unavailable(self.output.strip().rpartition("\n")[2] or str(error)) from error
+                    escapes = next(self._events(START_SECONDS))["escapes"]
+            except (OSError, Stopped) as error:
+                raise Unavailable(str(error)) from error
             if escapes:
                 raise Unavailable(f"in its self-test a program could {', '.join(escapes)}")
             self._resources = self._resources.pop_all()
@@ -153,7 +155,7 @@ class Worker:
                 line = bytes(self._pending[:end])
                 del self._pending[: end + 1]
                 if not line.startswith(b"{"):
-                    self._dump.append(line)
+                    self._dump = (self._dump + line + b"\n")[:_KEPT_DUMP]
                 elif (event := _parse(line)).get("event") == "done":
                     self._exchange(0)
                     return
@@ -195,7 +197,7 @@ class Worker:
         return bool(ready)
 
     def _ending(self) -> Stopped:
-        dump, status = b"\n".join(self._dump).decode(errors="replace"), self._process.returncode
+        dump, status = self._dump.decode(errors="replace"), self._process.returncode
         # bubblewrap passes a signal on as a shell does.
         number = -status if status < 0 else status - 128
         if not self._ready:

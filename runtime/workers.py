@@ -51,7 +51,8 @@ class Workers:
             spare, self._spare = self._spare, None
         if spare and not spare.exception():
             worker = spare.result()
-            if worker.alive and (trusted or worker.isolation != Unconfined.name):
+            # A spare may wait for days, long enough for the system to clear its folder away.
+            if worker.alive and worker.scratch.exists() and (trusted or worker.isolation != Unconfined.name):
                 worker.cancelled = cancelled
                 return worker
             worker.close()

@@ -17,6 +17,7 @@ from .host import Host, Subject
 from .install import install
 from .real import RealHermes, official_findings
 from .recorder import Recorder
+from .stand_in import StandIn
 from .watch import Watch
 
 
@@ -61,14 +62,9 @@ class Worker:
         self._hermes = hermes
         self._watch = Watch(channel, confined=confined)
 
-    def load(self, plugin: dict[str, Any], stand_in: dict[str, Any] | None) -> None:
+    def load(self, plugin: dict[str, Any], stand_in: dict[str, Any]) -> None:
         subject = Subject(**plugin)
-        if self._hermes:
-            self._host = self._hermes
-        else:
-            from .stand_in import StandIn
-
-            self._host = StandIn(stand_in or {})
+        self._host = self._hermes or StandIn(stand_in)
         install(subject)
         known = set(sys.path)
         self._recorder = recorder = Recorder(self._channel, self._watch, subject.entry)

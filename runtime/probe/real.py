@@ -5,20 +5,22 @@ from __future__ import annotations
 import json
 import logging
 import os
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from .host import Subject
 from .recorder import Recorder
 
 _PROVIDER_LOADERS = {
-    "memory": ("plugins.memory", "_load_provider_from_dir"),
-    "context-engine": ("plugins.context_engine", "_load_engine_from_dir"),
-    "cron": ("plugins.cron_providers", "_load_provider_from_dir"),
+    "memory": ("plugins.memory", "_is_memory_provider_dir", "_load_provider_from_dir"),
+    "context-engine": ("plugins.context_engine", "", "_load_engine_from_dir"),
+    "cron": ("plugins.cron_providers", "_is_cron_provider_dir", "_load_provider_from_dir"),
 }
+"""Each loader's module, the function by which it recognises a user's folder, and the one that loads a folder."""
 
 
 class RealHermes:
@@ -30,6 +32,7 @@ class RealHermes:
         self._manager._discovered = True
         self._home = Path(os.environ["HERMES_HOME"])
         self.context_class: type = self._plugins.PluginContext
+        _warm_up()
 
     def load(self, subject: Subject, recorder: Recorder) -> bool:
         folder = Path(subject.folder)
@@ -76,10 +79,11 @@ class RealHermes:
         return self._plugins.PluginManifest(name=name, key=name, source="entrypoint", path=subject.entry_point)
 
     def _load_provider(self, subject: Subject, recorder: Recorder) -> object:
-        module, function = _PROVIDER_LOADERS[subject.loader]
-        loader = import_module(module)
+        module, recognise, load = _PROVIDER_LOADERS[subject.loader]
+        loader, folder = import_module(module), Path(subject.folder)
         if not subject.entry_point:
-            provider = getattr(loader, function)(Path(subject.folder))
+            found = subject.bundled_as or not hasattr(loader, recognise) or getattr(loader, recognise)(folder)
+            provider = getattr(loader, load)(folder) if found else None
         elif hasattr(loader, "find_provider_entry_point"):
             provider = loader.load_memory_provider(subject.name)
         else:
@@ -96,6 +100,18 @@ def official_findings(folder: str) -> list[tuple[str, str]] | None:
     except ModuleNotFoundError:
         return None
     return [(finding.level, finding.message) for finding in doctor.doctor_plugin(folder).findings]
+
+
+def _warm_up() -> None:
+    """Do now, while the worker is a spare, what Hermes would first do in the middle of loading a plugin."""
+    # `register_command` needs Hermes's table of commands, whose module can do without this large library.
+    cast(dict[str, object], sys.modules).setdefault("prompt_toolkit", None)
+    with suppress(Exception):
+        import_module("hermes_cli.commands")
+    if sys.modules["prompt_toolkit"] is None:
+        del sys.modules["prompt_toolkit"]
+    with suppress(Exception):
+        import_module("hermes_cli.config").load_config()
 
 
 @contextmanager

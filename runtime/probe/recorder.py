@@ -38,15 +38,17 @@ class Recorder:
         execute, recorder = SourceFileLoader.exec_module, self
 
         def exec_module(self: SourceFileLoader, module: ModuleType) -> None:
-            is_entry = os.path.abspath(self.path) == recorder._entry
             # A failure in a module that the plugin imports is the plugin's to catch.
             if not recorder._channel.is_plugin(self.path) or recorder._channel.stack():
                 execute(self, module)
             else:
                 with recorder.step("import" if recorder._leads_to_entry(self.path) else "sibling"):
                     execute(self, module)
-            if is_entry and callable(register := getattr(module, "register", None)):
-                vars(module)["register"] = recorder.recording(register, context_class)
+            if os.path.abspath(self.path) == recorder._entry:
+                with recorder.step("import"):
+                    register = getattr(module, "register", None)
+                if callable(register):
+                    vars(module)["register"] = recorder.recording(register, context_class)
 
         SourceFileLoader.exec_module = exec_module
         try:

@@ -110,6 +110,11 @@ class Watch:
                     note("variable", key)
                     raise
 
+            def __iter__(self) -> Iterator[str]:
+                # Libraries for settings read it whole.
+                note("variable", "")
+                return super().__iter__()
+
             def get(self, key: str, default: Any = None) -> Any:
                 # With a usable default, the plugin does not need the variable.
                 with paused() if default else nullcontext():

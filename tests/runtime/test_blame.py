@@ -25,6 +25,7 @@ def outcome(host, code, files=None, *, version="0.19.0"):
     ("code", "cause"),
     [
         ("os.environ['TOKEN']", "TOKEN is not set"),
+        ("values = dict(os.environ)\nvalues['token']", "is not set"),
         ("int(os.getenv('PORT'))", "PORT is not set"),
         ("url = os.getenv('URL')\nbase = url\nbase.strip()", "URL is not set"),
         ("key = os.getenv('KEY', '').strip()\nif not key:\n    raise RuntimeError('not configured')", "KEY is not set"),
@@ -108,3 +109,24 @@ def test_what_was_left_out_of_the_copy_is_not_called_missing(stand_in, tmp_path)
     (stand_in.root / "shared.py").symlink_to(tmp_path / "shared.py")
     assert outcome(stand_in, "from .shared import __name__")[0] == "inconclusive"
     assert outcome(stand_in, "open(Path(__file__).with_name('.env'))", {".env": "A=1\n"})[0] == "inconclusive"
+
+
+def test_a_swallowed_import_of_a_missing_library_is_the_cause_of_a_missing_register(stand_in):
+    write(
+        stand_in.root,
+        """
+        try:
+            from .adapter import register
+        except ImportError:
+            pass
+        --- adapter.py
+        import aiohttp_1
+        def register(ctx): pass
+        """,
+    )
+    assert examine(stand_in.doctor, analyse(stand_in.root)).status == "inconclusive"
+
+
+def test_the_plugins_own_project_is_a_dependency(hermes):
+    files = {"pyproject.toml": "[project]\nname = 'weather'\n", "src/weather_1/__init__.py": "\n"}
+    assert outcome(hermes, "__import__('weather_1')", files)[0] == "inconclusive"

@@ -79,6 +79,10 @@ def test_a_failure_lands_on_the_plugins_own_frame_with_its_callers(host):
         ("import helper\ndef register(ctx): pass\n--- helper.py\nx = 1\n", "bare-sibling-import"),
         ("from .helper import x\ndef register(ctx): pass\n", "unresolved-import"),
         ("def register(ctx): pass\n--- plugin.yaml\nname: [\n", "invalid-manifest"),
+        (
+            f"    from .notes import *\n    --- plugin.yaml\n    kind: exclusive\n    --- notes.py{MEMORY}",
+            "missing-provider-marker",
+        ),
         ("# No MemoryProvider here.\ndef register(ctx): ctx.register_command('x', str)\n", "accidental-kind"),
     ],
 )

@@ -38,6 +38,8 @@ class StandIn:
         elif not (rules or subject.entry_point) and self._facts["manifest_fault"]:
             recorder.fail("manifest", RuntimeError(self._facts["manifest_fault"]))
             return False
+        elif subject.loader == "memory" and not (subject.entry_point or subject.bundled_as or self._facts["marked"]):
+            return False
         try:
             target = _entry_point(subject) if subject.entry_point else _import_folder(subject, siblings=bool(rules))
         except Exception as error:
