@@ -73,6 +73,9 @@ def iterate(value: Value) -> list[Item]:
         value = value.row
     if isinstance(value, Sequence):
         items = list(value.items)
+        if any(item.maybe for item in items):
+            # Taken one at a time, the cells of a row stay together.
+            items = [Item(row, maybe) for one, maybe in items for row in (options(one) if maybe else [one])]
     elif isinstance(value, Mapping):
         items = [Item(entry.key, entry.maybe) for entry in value.entries.values()]
     elif isinstance(value, Either):

@@ -118,7 +118,7 @@ class Evaluator:
         for name in self.plugin.entry_attribute.split("."):
             register = register and self.attribute(register, name, site)
         self.evaluation.register = register
-        if register and self.plugin.loader is not Loader.MODEL_PROVIDER:
+        if register and not isinstance(register, Module | Const) and self.plugin.loader is not Loader.MODEL_PROVIDER:
             self.last_call_raised = False
             self.call(register, [self.host.context], site=register.site or site)
             self.evaluation.fails |= self.last_call_raised and not isinstance(register, Either)

@@ -13,6 +13,7 @@ from ..values import (
     Const,
     Container,
     Context,
+    Either,
     Function,
     Instance,
     Member,
@@ -20,7 +21,6 @@ from ..values import (
     Passing,
     Unknown,
     Value,
-    options,
     parts,
     text_of,
 )
@@ -44,8 +44,8 @@ class Host:
         self.recording = True
         self.deferred = False
         """Whether the code that is running is called after `register` has returned."""
-        self.probed = False
-        """Whether the plugin has asked what `ctx` has."""
+        self.probed: set[str | None] = set()
+        """The members that the plugin has asked whether `ctx` has. None stands for any."""
         self.kept = False
         """Whether `ctx` has been put in a global, an attribute or a container."""
         self.holders: list[tuple[Scope, str]] = []
@@ -91,31 +91,41 @@ class Host:
             return True  # A closure is small, and may hold `ctx`.
         return self.kept and bool(block.search(REGISTERS))
 
+    def is_context(self, value: Value) -> bool:
+        return value is self.context or (isinstance(value, Either) and present(value) == [self.context])
+
     def note_holders(self, scope: Scope) -> None:
         if not self.recording:
             return
         for name, value in scope.names.items():
-            if value is self.context or (len(options(value)) > 1 and present(value) == [self.context]):
+            if self.is_context(value):
                 self.holders.append((scope, name))
                 if scope.function and scope.function.site:
                     self.evaluation.holders.add((scope.function.site.line, name))
 
-    @property
-    def guarded(self) -> bool:
-        guard = self.evaluator.branches.guard
-        return guard is not None and (
-            guard.catches or self.probed or any(_TESTS_VERSION.search(outer.line.text) for outer in guard.chain())
-        )
+    def has_probed(self, member: str) -> bool:
+        """Asking for any real member may be a test of Hermes's version, and so stand for the others."""
+        members = self.evaluator.contract.members
+        return any(name is None or name == member or name in members for name in self.probed)
+
+    def is_guarded(self, member: str) -> bool:
+        if (guard := self.evaluator.branches.guard) is None:
+            return False
+        tests_version = any(_TESTS_VERSION.search(outer.line.text) for outer in guard.chain())
+        return guard.catches or tests_version or self.has_probed(member)
 
     def read(self, name: str, site: Site, *, optional: bool = False) -> Value:
         if name in self.context.attributes:
             return self.context.attributes[name]
         member = Member(self.context, name, site)
-        self.probed |= optional
+        if optional:
+            self.probed.add(name)
         self.evaluator.risks += 1
         if self.recording:
             conditional = self.evaluator.branches.guard is not None
-            use = self._uses[member] = ContextUse(name, site, conditional, optional or self.guarded, self.deferred)
+            use = self._uses[member] = ContextUse(
+                name, site, conditional, optional or self.is_guarded(name), self.deferred
+            )
             self.evaluation.uses.append(use)
         return member
 
@@ -172,14 +182,12 @@ class Host:
         conditional = self.evaluator.branches.guard is not None or len(names) > 1
         # In `name = row.get("name") or ""`, the empty option is there to be skipped.
         names = [name for name in names if text_of(name) != ""] or names
+        guarded = guarded or self.is_guarded(f"register_{kind}")
         for name in names or [call.unknown()]:
             text = text_of(name)
             site = (name.site if text is not None else None) or (subject.site if subject else call.site)
-            self.evaluation.registrations.append(
-                Registration(
-                    kind, text, conditional, call.site, site, arguments, call.spread, guarded=guarded or self.guarded
-                )
-            )
+            found = Registration(kind, text, conditional, call.site, site, arguments, call.spread, guarded=guarded)
+            self.evaluation.registrations.append(found)
             if text is None and kind in DECLARED_KINDS:
                 self.gap(site, f"the name of this {kind} is not known until the plugin runs", [kind])
 

@@ -166,9 +166,8 @@ class Modules:
             if not ended & NEXT:
                 scope.open = True
                 evaluator.import_risks += 1
-                evaluation.fails |= (
-                    evaluator.branches.guard is None and not evaluator.stack and evaluator.host.recording
-                )
+                at_import = evaluator.host.recording and not evaluator.stack
+                evaluation.fails |= at_import and evaluator.branches.guard is None
             if evaluator.import_risks > risks:
                 self._risky.add(path)
         return module

@@ -139,7 +139,13 @@ class Line:
     def span_of(self, node: cst.CSTNode) -> Span:
         """A node's span, without the parentheses around it."""
         assert self._fragment is not None
-        start, (first, last) = self.source.start(self), self._fragment.offsets(node)
+        start = self.source.start(self)
+        # libcst's positions cost three parses, which a long table would pay on each key. Most names occur only once.
+        if isinstance(node, cst.SimpleString | cst.Name) and self.text.count(node.value) == 1:
+            first = self.text.index(node.value)
+            last = first + len(node.value)
+        else:
+            first, last = self._fragment.offsets(node)
         return Span(self.source.document, start + max(first, 0), start + min(last, len(self.text)))
 
     def ancestors(self) -> Iterator[Line]:

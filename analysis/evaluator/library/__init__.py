@@ -18,7 +18,8 @@ def call_external(callee: External, call: Call) -> Value:
     if model := _MODELS.get(name):
         return model(call)
     if name in _ONLY_LOOK or name.startswith(_PACKAGES_THAT_ONLY_LOOK):
-        host.probed |= name.startswith("inspect.") and any(map(host.reaches, call.values()))
+        if name.startswith("inspect.") and any(map(host.reaches, call.values())):
+            host.probed.add(None)
     elif result := host.call_hermes(name, call):
         return result
     else:

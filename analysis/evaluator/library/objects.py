@@ -89,7 +89,8 @@ def _getattr(call: Call) -> Value:
 
 def _hasattr(call: Call) -> Value:
     def has(owner: Value) -> bool | None:
-        call.evaluator.host.probed |= isinstance(owner, Context)
+        if isinstance(owner, Context):
+            call.evaluator.host.probed.add(name)
         if name is None or not isinstance(owner, Instance | Module | Class):
             return None
         member = call.evaluator.attribute(owner, name, call.site)
@@ -134,7 +135,8 @@ def _vars(call: Call) -> Value:
 
 def _dir(call: Call) -> Value:
     owner = call[0]
-    call.evaluator.host.probed |= isinstance(owner, Context)
+    if isinstance(owner, Context):
+        call.evaluator.host.probed.add(None)
     if not isinstance(owner, Module):
         return call.unknown()
     names = [Item(Const(name, call.site)) for name in sorted(owner.scope.names)]

@@ -69,3 +69,28 @@ def test_a_model_provider_registers_on_import():
         register_provider(Custom(name="custom"))
     """)
     assert [row[:2] for row in found] == [("model_provider", "plain"), ("model_provider", "custom")]
+
+
+def test_uses_of_ctx_after_register_has_returned():
+    text = """
+        class Client:
+            def __init__(self, ctx):
+                self._ctx = ctx
+            def ask(self):
+                return self._ctx.in_method
+        def register(ctx):
+            def handler(args):
+                return ctx.in_closure, ctx.asked_for
+            def shadowed(ctx):
+                return ctx.wrong
+            def rebound():
+                ctx = object()
+                return ctx.wrong
+            getattr(ctx, "asked_for", None)
+            ctx.on_unload(lambda: ctx.in_lambda)
+            ctx.on_unload(lambda ctx: ctx.wrong)
+            ctx.on_unload(Client(ctx).ask)
+    """
+    with written(text) as (root, _):
+        late = {use.member: use.guarded for use in report(root).analysis.evaluation.uses if use.deferred}
+    assert late == {"in_closure": False, "asked_for": True, "in_lambda": False, "in_method": False}
