@@ -32,7 +32,8 @@ def environment(folder: Path, *requirements: str) -> Path:
 
 def develop(*command: str | Path, hermes: bool = False) -> int:
     programs = environment(ROOT / ".venv", "--editable", ".[dev]")
-    variables = {"PATH": os.pathsep.join([str(programs), os.environ.get("PATH", "")])}
+    # The tests start the product hundreds of times, and each start would compile it again without bytecode.
+    variables = {"PATH": os.pathsep.join([str(programs), os.environ.get("PATH", "")]), "PYTHONDONTWRITEBYTECODE": ""}
     if hermes and "HERMES_TEST_PYTHON" not in os.environ:
         variables["HERMES_TEST_PYTHON"] = str(environment(ROOT / ".tools" / "hermes", HERMES) / "python")
     return subprocess.run([programs / command[0], *command[1:]], cwd=ROOT, env=os.environ | variables).returncode
@@ -44,7 +45,7 @@ def main(arguments: list[str]) -> int:
             programs = environment(ROOT / ".tools" / "run", "--editable", ".")
             return subprocess.run([programs / "hermes-plugin-lsp", *rest]).returncode
         case ["test", *rest]:
-            return develop("pytest", "--numprocesses=auto", *rest, hermes=True)
+            return develop("pytest", "--numprocesses=auto", "--dist=loadgroup", *rest, hermes=True)
         case ["lint"]:
             return develop("ruff", "check") or develop("ruff", "format", "--check") or develop("basedpyright")
         case ["bench", *rest]:
