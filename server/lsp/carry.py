@@ -6,15 +6,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ...analysis.files import Files
-from ...analysis.findings import Finding, Related
+from ...analysis.findings import Finding, Fix, Related
 from ...analysis.text import Change, Document, Span, difference
 
 
 def carry(findings: Iterable[Finding], files: Files) -> list[Finding]:
-    """The findings at their places in today's text, without those whose own code has changed.
-
-    They lose their fixes, which were written for other text.
-    """
+    """The findings at their places in today's text, without those whose own code has changed."""
     mover = _Mover(files)
     carried = []
     for finding in findings:
@@ -22,8 +19,19 @@ def carry(findings: Iterable[Finding], files: Files) -> list[Finding]:
         if span := mover.move(finding.span, whole_lines=finding.source == "runtime"):
             moved = ((mover.move(other.span, whole_lines=False), other.message) for other in finding.related)
             related = [Related(place, message) for place, message in moved if place]
-            carried.append(replace(finding, span=span, related=related, repairs=tuple))
+            carried.append(replace(finding, span=span, related=related, repairs=_lasting_fixes(finding, files).copy))
     return carried
+
+
+def _lasting_fixes(finding: Finding, files: Files) -> list[Fix]:
+    """A run's fixes hold until their files change. It is too late to write those of an earlier analysis."""
+
+    def is_current(document: Document) -> bool:
+        now = files.document(document.path)
+        return now.text == document.text if now else not document.exists
+
+    fixes = finding.fixes if finding.source == "runtime" else ()
+    return [fix for fix in fixes if all(is_current(edit.span.document) for edit in fix.edits)]
 
 
 class _Mover:

@@ -42,6 +42,9 @@ class Configuration:
             elif workspace and workspace.configuration:
                 server.spawn(self._pull())
 
+        # A folder that joins the workspace may hold the Hermes in use.
+        server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(lambda params: self._choose_hermes())
+
     async def _pull(self) -> None:
         with suppress(JsonRpcException):
             params = types.ConfigurationParams([types.ConfigurationItem(section=SECTION)])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,10 +25,16 @@ class Buffer(NamedTuple):
     document: Document
 
 
+@lru_cache(maxsize=256)
 def to_path(uri: str) -> Path | None:
     """None for what is not a file, such as an untitled buffer or one side of a diff."""
     path = to_fs_path(uri)
     return Path(path) if path else None
+
+
+@lru_cache(maxsize=256)
+def _to_uri(path: Path) -> str:
+    return str(from_fs_path(str(path)))
 
 
 class Converter:
@@ -40,7 +47,7 @@ class Converter:
 
     def uri(self, path: Path) -> str:
         buffer = self._buffers.get(path)
-        return buffer.uri if buffer else str(from_fs_path(str(path)))
+        return buffer.uri if buffer else _to_uri(path)
 
     def offset(self, document: Document, position: types.Position) -> int:
         """A position inside a character, or past the end of its line, is moved back."""

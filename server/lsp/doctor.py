@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 import os
 from pathlib import Path
 
@@ -18,6 +19,8 @@ from .plugins import OpenPlugin
 from .progress import show_progress
 from .server import Server
 from .status import Status, Statuses
+
+logger = logging.getLogger(__name__)
 
 MAX_RUNS = 2
 UNTRUSTED = "nothing is run in an untrusted workspace"
@@ -99,7 +102,9 @@ class Doctors:
     async def _examine(self, plugin: OpenPlugin, asked: bool, call: ToolCall | None) -> Verdict | str:
         try:
             verdict = await self._run_if_allowed(plugin, asked, call)
-        except CannotRun as error:
+        except Exception as error:
+            if not isinstance(error, CannotRun):
+                logger.exception("The doctor failed on %s", plugin.root)
             plugin.runtime = []
             self._server.session.announce(plugin.root)
             self._report(plugin.root, "blocked", _not_run(error))
@@ -137,10 +142,14 @@ class Doctors:
             finally:
                 job.cancel()
         session.settle()
-        is_current = plugin.analysis is analysis
-        verdict = judge(run, analysis if is_current else session.judge(plugin.root, saved).analysis)
-        found = [finding for finding in verdict.report.findings if finding.source == "runtime"]
-        plugin.runtime = found if is_current else carry(found, session.files)
+        if plugin.analysis is analysis:
+            verdict = judge(run, analysis)
+        else:
+            # The user is typing, and the text that was run has to be read again from the start.
+            read = session.judge
+            verdict = await asyncio.to_thread(lambda: judge(run, read(plugin.root, saved).analysis))
+            session.settle()
+        plugin.runtime = carry((found for found in verdict.report.findings if found.source == "runtime"), session.files)
         return verdict
 
 

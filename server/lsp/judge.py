@@ -23,10 +23,8 @@ class Judgement(NamedTuple):
     findings: list[Finding]
 
     @property
-    def is_sound(self) -> bool:
-        """Whether everything parsed."""
-        manifest = self.analysis.manifest
-        return not (self.analysis.evaluation.broken or (manifest and manifest.error))
+    def manifest_parses(self) -> bool:
+        return not (self.analysis.manifest and self.analysis.manifest.error)
 
     @property
     def manifest_text(self) -> str | None:

@@ -40,7 +40,7 @@ async def _run(incoming: int, outgoing: BinaryIO) -> None:
     commands.register(server, doctors)
     for module in (sync, actions, features):
         module.register(server)
-    server.spawn(_collect_garbage())
+    _collect_between_keys(server)
     _stop_on_signals(asyncio.current_task())
     try:
         await converse(server.protocol, incoming, outgoing)
@@ -60,12 +60,14 @@ def _stop_on_signals(task: asyncio.Task[None] | None) -> None:
             task.get_loop().add_signal_handler(number, task.cancel)
 
 
-async def _collect_garbage() -> None:
-    """Collect by the clock. Left to count allocations, the collector would run only in the middle of keystrokes."""
-    gc.freeze()
-    gc.set_threshold(200_000)
-    while True:
-        await asyncio.sleep(1)
+def _collect_between_keys(server: Server) -> None:
+    """Left to count allocations, the garbage collector would run only in the middle of an analysis."""
+
+    def collect() -> None:
         young, _, collections = gc.get_count()
-        if young > 1000:
-            gc.collect(2 if collections >= 20 else 1)
+        if young > 5_000:
+            gc.collect(2 if collections >= 30 else 1)
+
+    gc.freeze()
+    gc.set_threshold(100_000)
+    server.session.listeners.append(lambda root: asyncio.get_running_loop().call_later(0.01, collect))

@@ -50,14 +50,15 @@ class OpenPlugin:
             logger.exception("Could not analyse %s", self.root)
             self.judgement, self.static, self.runtime, self._sound = None, [], [], []
             return
-        if now.is_sound:
+        if before and before.manifest_text != now.manifest_text and now.manifest_parses:
+            # Findings kept from earlier, unless only a run can make them, may rest on the old manifest.
+            self._sound = []
+            self.runtime = [found for found in self.runtime if RULES[found.rule].needs_run]
+        if now.manifest_parses and not now.analysis.evaluation.broken:
             self._sound = self.static = now.findings
         else:
             self._sound = now.wanted(carry(self._sound, files))
             self.static = _without_repeats(now.findings, self._sound)
-        if before and before.manifest_text != now.manifest_text:
-            # The ordinary rules judged the run's registrations against a manifest that is no more.
-            self.runtime = [found for found in self.runtime if RULES[found.rule].needs_run]
         self.runtime = carry(self.runtime, files)
         self._inactive = carry(self._inactive, files)
 

@@ -111,7 +111,11 @@ class Session:
         if root := self._owners.get(path, _NOBODY).root:
             self._outdated[root] = None
         self._outdated.update((root, None) for root, plugin in self.plugins.items() if plugin.sight.includes(path))
-        self._unplaced.update((other, None) for other, owner in self._owners.items() if owner.sight.includes(path))
+        # Python code so seldom ends a plugin's being one that the next `check_disk` is soon enough to notice.
+        is_code = path.suffix == ".py"
+        for other, (root, sight) in self._owners.items():
+            if not (root and is_code) and sight.includes(path):
+                self._unplaced[other] = None
 
     def _place_buffers(self) -> None:
         unplaced, self._unplaced = self._unplaced, {}

@@ -13,13 +13,20 @@ from pygls.exceptions import JsonRpcException
 from pygls.io_ import StdoutWriter, run_async
 from pygls.protocol import LanguageServerProtocol
 
-_SYNC = (types.TEXT_DOCUMENT_DID_OPEN, types.TEXT_DOCUMENT_DID_CHANGE, types.TEXT_DOCUMENT_DID_CLOSE)
+_SYNC = (
+    types.DidChangeTextDocumentNotification,
+    types.DidOpenTextDocumentNotification,
+    types.DidCloseTextDocumentNotification,
+)
 
 
 class Protocol(LanguageServerProtocol):
-    def _get_handler(self, feature_name: str) -> Any:
-        # pygls's own copy of each buffer would take a form feed for a line break, and costs a pass over the text.
-        return self.fm.features[feature_name] if feature_name in _SYNC else super()._get_handler(feature_name)
+    def handle_message(self, message: Any) -> None:
+        # pygls would keep its own copy of each buffer, in which a form feed is a line break, and take its time.
+        if isinstance(message, _SYNC):
+            self.fm.features[message.method](message.params)
+        else:
+            super().handle_message(message)
 
     def structure_message(self, data: dict[str, Any]) -> Any:
         try:
@@ -49,18 +56,36 @@ async def converse(protocol: Protocol, incoming: int, outgoing: BinaryIO) -> Non
 
     All that have arrived are handled before any other work of the loop, so edits that queue up are analysed once.
     """
-    loop = asyncio.get_running_loop()
-    reader = asyncio.StreamReader()
+    protocol.set_writer(StdoutWriter(outgoing))
+    with suppress(asyncio.IncompleteReadError):
+        await run_async(threading.Event(), _open_reader(incoming), protocol)
+
+
+def _open_reader(incoming: int) -> asyncio.StreamReader:
+    loop, reader = asyncio.get_running_loop(), asyncio.StreamReader()
+
+    def read() -> bytes:
+        with suppress(OSError):
+            return os.read(incoming, 1 << 16)
+        return b""
+
+    def take() -> None:
+        if chunk := read():
+            reader.feed_data(chunk)
+        else:
+            loop.remove_reader(incoming)
+            reader.feed_eof()
 
     def pump() -> None:
-        # The loop may close first, when the client says `exit`.
+        # The loop closes first when the client says `exit`.
         with suppress(RuntimeError):
-            with suppress(OSError):
-                while chunk := os.read(incoming, 1 << 16):
-                    loop.call_soon_threadsafe(reader.feed_data, chunk)
+            for chunk in iter(read, b""):
+                loop.call_soon_threadsafe(reader.feed_data, chunk)
             loop.call_soon_threadsafe(reader.feed_eof)
 
-    protocol.set_writer(StdoutWriter(outgoing))
-    threading.Thread(target=pump, name="stdin", daemon=True).start()
-    with suppress(asyncio.IncompleteReadError):
-        await run_async(threading.Event(), reader, protocol)
+    try:
+        loop.add_reader(incoming, take)
+    except (NotImplementedError, PermissionError):
+        # The loop cannot wait on a pipe on Windows, nor on a plain file on Linux.
+        threading.Thread(target=pump, name="stdin", daemon=True).start()
+    return reader

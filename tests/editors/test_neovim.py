@@ -58,6 +58,8 @@ def test_no_server_starts_for_other_files(neovim, root):
 
 
 def test_a_plugin_manager_installs_it_with_its_help(neovim, root, tmp_path):
+    if subprocess.run([program("nvim"), "--version"], capture_output=True).stdout.startswith(b"NVIM v0.11"):
+        pytest.skip("vim.pack came with Neovim 0.12")
     repository = tmp_path / "repository"
     shutil.copytree(CLIENT, repository / "editors" / "neovim")
     for words in (["init"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=test@test", "commit", "-m", "."]):

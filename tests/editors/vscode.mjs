@@ -95,6 +95,8 @@ const scenarios = {
     await sees(".codelens-decoration", "Doctor failed");
     await keyboard.press("Control+Shift+M");
     await seesProblem(/the kettle is cold.*Ln 7/);
+    await find(".markers-panel a.monaco-link").click();
+    await sees(".tab.active", ".md");
   },
 
   async commands() {

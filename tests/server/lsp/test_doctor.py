@@ -71,6 +71,7 @@ async def test_a_name_that_only_the_run_saw_can_be_declared_by_its_fix(tmp_path,
         await editor.open(source, MORNING_CHECK["plugin.py"] + computed)
         await editor.save(source)
         await editor.until_state("passed")
+        await editor.change(source, "# later\n" + editor.text(source))
         (action,) = (action for title, action in (await editor.actions(source)).items() if "pre_llm_call" in title)
         await editor.apply(action.edit)
         assert "undeclared-hook" not in dict(editor.findings())

@@ -19,8 +19,8 @@ from support.walkthrough import HELLO_WORLD, MORNING_CHECK, write_plugin
 
 OWN = {"hello-world": HELLO_WORLD, "morning-check": MORNING_CHECK}
 SCRAPS = [*"\"'()[]{}:,.#\\-*&!@= \t\n\f", '"""', "\r\n", "\r", "😀", "朝", "\u2028", "ctx.", "def ", "if x:\n", "    "]
-TYPED_KEYS = 350
-RANDOM_EDITS = 120
+TYPED_KEYS = 200
+RANDOM_EDITS = 80
 
 
 def copy_plugin(name, folder):

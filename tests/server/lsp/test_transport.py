@@ -54,3 +54,12 @@ def test_the_command_ends_quietly_with_its_input(sent):
         [SCRIPTS / "hermes-plugin-lsp", "serve", "--stdio"], input=sent, capture_output=True, timeout=60
     )
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+def test_messages_are_read_from_a_plain_file_too(tmp_path):
+    body = b'{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"capabilities": {}}}'
+    (tmp_path / "messages").write_bytes(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+    with (tmp_path / "messages").open("rb") as messages:
+        done = subprocess.run([SCRIPTS / "hermes-plugin-lsp", "serve"], stdin=messages, capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert b'"codeActionProvider"' in done.stdout

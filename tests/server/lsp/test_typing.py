@@ -56,6 +56,38 @@ async def test_a_carried_finding_goes_with_its_own_text(tmp_path):
         assert drift(editor) == []
 
 
+async def test_a_declaration_counts_even_while_the_code_does_not_parse(tmp_path):
+    root = write_plugin(tmp_path / "hello-world", HELLO_WORLD)
+    async with start_editor(tmp_path, options=QUIET) as editor:
+        await editor.open(root / "__init__.py")
+        await editor.replace(root / "__init__.py", "import json", "import json, (")
+        assert len(drift(editor)) == 2
+        declarations = "provides_tools: [hello_world]\nprovides_hooks: [post_tool_call]\n"
+        await editor.open(root / "plugin.yaml", HELLO_WORLD["plugin.yaml"] + declarations)
+        assert drift(editor) == []
+
+
+@pytest.mark.parametrize("name", ["plugin.yaml", "plugin.py"])
+async def test_a_client_that_passes_the_byte_order_mark_on_gets_the_same_findings(tmp_path, name):
+    files = MORNING_CHECK | {"plugin.yaml": GHOST_MANIFEST}
+    root = write_plugin(tmp_path / "morning-check", files | {name: "\ufeff" + files[name]})
+    async with start_editor(tmp_path) as editor:
+        await editor.open(root / name, "\ufeff" + files[name])
+        assert (await editor.command("runDoctor", (root / name).as_uri()))["state"] == "passed"
+        assert editor.findings() == [("unregistered-tool", "ghost_tool")]
+
+
+async def test_a_buffer_past_the_size_limit_is_one_finding_until_it_shrinks(tmp_path):
+    root = write_plugin(tmp_path / "morning-check", MORNING_CHECK)
+    padding = "# padding\n" * 900_000
+    async with start_editor(tmp_path, options=QUIET) as editor:
+        await editor.open(root / "plugin.py", padding + MORNING_CHECK["plugin.py"])
+        ((found,),) = editor.diagnostics.values()
+        assert "larger than" in found.message
+        await editor.replace(root / "plugin.py", padding, "")
+        assert editor.diagnostics == {}
+
+
 async def test_edits_that_queue_up_are_answered_once_and_other_files_not_again(tmp_path):
     root = write_plugin(tmp_path / "morning-check", MORNING_CHECK | {"plugin.yaml": GHOST_MANIFEST})
     async with start_editor(tmp_path, options=QUIET) as editor:

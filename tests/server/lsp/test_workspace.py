@@ -53,6 +53,20 @@ async def test_plugins_in_several_folders_are_kept_apart(editor, haunted, tmp_pa
     assert editor.findings() == GHOST
 
 
+async def test_a_linked_plugin_is_answered_at_the_path_that_was_opened(editor, root, tmp_path):
+    (tmp_path / "link").symlink_to(root)
+    await editor.open(tmp_path / "link" / "plugin.yaml", GHOST_MANIFEST)
+    assert editor.findings(tmp_path / "link" / "plugin.yaml") == GHOST
+
+
+async def test_adding_a_workspace_folder_keeps_the_findings(editor, haunted, tmp_path_factory):
+    added = types.WorkspaceFolder(tmp_path_factory.mktemp("added").as_uri(), "added")
+    event = types.WorkspaceFoldersChangeEvent([added], [])
+    editor.client.workspace_did_change_workspace_folders(types.DidChangeWorkspaceFoldersParams(event))
+    await editor.settle()
+    assert (editor.findings(), editor.client.messages) == (GHOST, [])
+
+
 async def test_files_of_no_plugin_get_no_word(editor, tmp_path):
     files = {
         "app/__init__.py": "def register(app):\n    app.register_hook('nonsense', None\n",

@@ -32,6 +32,9 @@ end
 ---@param file string
 ---@return string?
 function M.plugin_folder(file)
+  if file == '' then
+    return nil
+  end
   for folder in vim.fs.parents(file) do
     if is_file(folder, 'plugin.yaml') or is_file(folder, 'plugin.yml') or has_entry_point(folder) then
       return folder
