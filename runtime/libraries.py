@@ -18,7 +18,7 @@ def declared_and_missing(plugin: Plugin, site_folders: Sequence[Path]) -> list[s
     """Distributions, by their normalised names. Which modules one would bring cannot be known until it is there."""
     records = (record for folder in site_folders for record in folder.glob("*.*-info"))
     installed = {_normal(record.stem.partition("-")[0]) for record in records}
-    names = (_normal(found[1]) for text in _requirements(plugin) if (found := _NAME.match(text)))
+    names = (_normal(found[1]) for text in _requirements(plugin) if _applies(text) and (found := _NAME.match(text)))
     return [name for name in dict.fromkeys(names) if name not in installed]
 
 
@@ -45,6 +45,16 @@ def _requirements(plugin: Plugin) -> Iterator[str]:
         if project := plugin.files.document(folder / "pyproject.toml"):
             with suppress(ValueError, RecursionError, AttributeError):
                 yield from _strings(tomllib.loads(project.text).get("project", {}).get("dependencies"))
+
+
+def _applies(requirement: str) -> bool:
+    """False for one that is meant for another system."""
+    from packaging.markers import Marker
+
+    try:
+        return ";" not in requirement or Marker(requirement.partition(";")[2].partition("#")[0].strip()).evaluate()
+    except (ValueError, LookupError):
+        return True
 
 
 def _strings(value: object) -> list[str]:

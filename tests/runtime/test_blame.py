@@ -93,7 +93,9 @@ def test_waiting_for_the_network_is_no_hang(impatient):
 
 def test_a_missing_library_is_the_plugins_fault_only_if_undeclared(hermes):
     assert outcome(hermes, "import weatherlib_1")[0] == "failed"
-    assert outcome(hermes, "import weatherlib_1", {"requirements.txt": "# pinned\nhttpx\n"})[0] == "failed"
+    assert (
+        outcome(hermes, "import weatherlib_1", {"requirements.txt": "httpx\npywin32; os_name == 'nt'\n"})[0] == "failed"
+    )
     status, message = outcome(hermes, "import weatherlib_1", {"requirements.txt": "httpx\nWeather-Lib>=1\n"})
     assert (status, "not installed (weather_lib)" in message) == ("inconclusive", True)
 
