@@ -41,7 +41,7 @@ from .modules import Modules
 from .scopes import Frame, Scope
 
 MAX_STEPS = 100_000
-"""A step is a statement or a turn of a loop. No public plugin takes a tenth as many."""
+"""A step is a statement or a turn of a loop. A large public plugin takes a few thousand."""
 
 Made = TypeVar("Made", bound=Value)
 

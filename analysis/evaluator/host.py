@@ -7,6 +7,9 @@ from collections.abc import Iterator
 from collections.abc import Sequence as Several
 from typing import TYPE_CHECKING
 
+import libcst as cst
+
+from ..python.block import Block, per_block
 from ..python.line import Site
 from ..registrations import DECLARED_KINDS, Argument, ContextUse, Gap, Registration
 from ..values import (
@@ -36,6 +39,11 @@ _TESTS_VERSION = re.compile(r"version|valid_|hasattr|getattr|support", re.IGNORE
 _NAMES_ITSELF = ("provider", "engine", "source", "scheduler")
 
 
+@per_block
+def _words(block: Block) -> frozenset[str]:
+    return frozenset().union(*(line.words for line in block.lines))
+
+
 class Host:
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
@@ -50,6 +58,8 @@ class Host:
         """Whether `ctx` has been put in a global, an attribute or a container."""
         self.holders: list[tuple[Scope, str]] = []
         """The local and global names that have held `ctx`."""
+        self._registrars = {f"register_{kind}" for kind in DECLARED_KINDS}
+        """The registering methods, and the functions that have been seen to lead to one."""
         self._uses: dict[Member, ContextUse] = {}
 
     def gap(self, site: Site, reason: str, kinds: Several[str] = DECLARED_KINDS) -> None:
@@ -84,12 +94,19 @@ class Host:
 
     def is_involved(self, function: Function, call: Call) -> bool:
         """Whether a call may register something."""
-        if any(self.reaches(value) for value in call.values()):
+        if any(self.reaches(value) or self._closes_over(value, 2) for value in (function, *call.values())):
             return True
-        block = function.block
-        if block is None or (function.scope is not None and function.scope.kind == "function"):
-            return True  # A closure is small, and may hold `ctx`.
-        return self.kept and bool(block.search(REGISTERS))
+        if not self.kept:
+            return False
+        return function.block is None or not self._registrars.isdisjoint(_words(function.block))
+
+    def _closes_over(self, value: Value, depth: int) -> bool:
+        scope = value.scope if isinstance(value, Function) and depth else None
+        while scope and scope.kind == "function":
+            if any(self.reaches(held) or self._closes_over(held, depth - 1) for held in scope.names.values()):
+                return True
+            scope = scope.parent
+        return False
 
     def is_context(self, value: Value) -> bool:
         return value is self.context or (isinstance(value, Either) and present(value) == [self.context])
@@ -177,6 +194,7 @@ class Host:
     ) -> None:
         if not self.recording:
             return
+        self._registrars.update(node.name.value for node in self.evaluator.stack if isinstance(node, cst.FunctionDef))
         subject = arguments.get(first)
         names = [name for value in present(subject.value) for name in self._names(value, kind, call)] if subject else []
         conditional = self.evaluator.branches.guard is not None or len(names) > 1

@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 
 import libcst as cst
 from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
 
 from ..text import LINE_BREAK
+from .lines import MAX_BRACKETS, STRINGS_AND_COMMENTS
+
+MAX_TOKENS = 100_000
+MAX_CHAIN = 3000
+"""Tokens with no comma between them. libcst recurses on each, and overflows the C stack at five times as many."""
+
+_TOKEN = re.compile(r"\w+|\S")
+_LONG_FIELD = re.compile(rf"""[fF][rR]?["'][^{{\n]*+\{{[^{{}}\n]{{{MAX_CHAIN}}}""")
 
 
 class Fragment:
@@ -30,9 +39,29 @@ class Fragment:
 
 def parse(before: str, text: str, after: str) -> Fragment | None:
     """Parse the three as one statement. Offsets count from the start of `text`."""
+    if len(text) > MAX_CHAIN and _is_too_much(text):
+        return None
     whole = before + text + after
     try:
         module = cst.parse_module(whole)
     except (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, RecursionError, ValueError):
         return None
     return Fragment(module, whole, len(before)) if len(module.body) == 1 else None
+
+
+def _is_too_much(text: str) -> bool:
+    tokens = _TOKEN.findall(STRINGS_AND_COMMENTS.sub(lambda found: "" if found[0][0] == "#" else " _ ", text))
+    if len(tokens) > MAX_TOKENS or tokens.count("lambda") > MAX_CHAIN or _LONG_FIELD.search(text):
+        return True
+    chain, outer = 0, [0]
+    for token in tokens:
+        chain += 1
+        if token in "([{":
+            outer.append(chain)
+        elif token == ",":
+            chain = outer[-1]
+        elif token in ")]}" and len(outer) > 1:
+            chain = outer.pop()
+        if chain > MAX_CHAIN or len(outer) > MAX_BRACKETS + 1:
+            return True
+    return False

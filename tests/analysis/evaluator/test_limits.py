@@ -33,7 +33,10 @@ OUT_OF_SIGHT = {
         "import lib\ndef register(ctx):\n    n = 0\n    for _ in lib.rows():\n        n += 1\n"
         "        ctx.register_tool(f't{n}', 't', {}, print)"
     ),
-    "a sum of 5,000 terms": "def register(ctx):\n    ctx.register_tool(" + " + ".join(["'a'"] * 5000) + ")",
+    "a sum of 1,000 terms": "def register(ctx):\n    ctx.register_tool(" + " + ".join(["'a'"] * 1000) + ")",
+    "a sum that would crash libcst": "def register(ctx):\n    ctx.register_tool(" + "+".join("1" * 100_000) + ")",
+    "calls that would crash libcst": "def register(ctx):\n    ctx" + "(1, 2)" * 15_000,
+    "a field that would crash libcst": "def register(ctx):\n    ctx.register_tool(f'{ctx" + ".a" * 30_000 + "}')",
 }
 
 
