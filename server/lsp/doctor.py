@@ -132,8 +132,6 @@ class Doctors:
             session.settle()
             if (analysis := plugin.analysis) is None:
                 raise CannotRun("the plugin could not be read: see the server's log")
-            if analysis.plugin.portable:
-                raise CannotRun("a plugin.json package runs no Python")
             saved = session.files.snapshot()
             job = self._the_doctor().start(analysis, trusted=trusted, call=call)
             try:

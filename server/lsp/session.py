@@ -33,7 +33,7 @@ class Session:
         self.files = WatchedFiles()
         self.buffers: dict[Path, Buffer] = {}
         self.plugins: dict[Path, OpenPlugin] = {}
-        self.listeners: list[Callable[[Path], None]] = []
+        self.listeners: list[Callable[[Path], object]] = []
         """Told the root of each plugin whose findings may have changed, or that is no longer followed."""
         self._owners: dict[Path, _Owner] = {}
         # Sets that keep their order, so that the plugin being edited is answered first.
@@ -61,6 +61,9 @@ class Session:
         for root, plugin in self.plugins.items():
             if plugin.sight.is_outdated():
                 self._outdated[root] = None
+                if plugin.sight.code_changed_on_disk():
+                    # After a branch switch, say, the line that raised may be the same and its cause gone.
+                    plugin.runtime = []
             if plugin.standing_sight and plugin.standing_sight.is_outdated():
                 plugin.standing_sight = None
                 self._outdated[root] = None
@@ -90,9 +93,10 @@ class Session:
 
     def plugin_of(self, path: Path) -> OpenPlugin | None:
         """The plugin that an open file belongs to, up to date with the buffers and the disk."""
+        self.settle()
         if (plugin := self._followed(path)) and plugin.sight.is_outdated():
             self.check_disk()
-        self.settle()
+            self.settle()
         return self._followed(path)
 
     def open_files(self, root: Path) -> list[Path]:

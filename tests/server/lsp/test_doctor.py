@@ -40,6 +40,17 @@ async def test_a_runtime_finding_follows_its_line_and_goes_when_the_line_changes
         assert runtime_lines(editor, source) == []
 
 
+async def test_a_runtime_finding_goes_when_other_code_changes_on_disk(tmp_path, source):
+    async with start_editor(tmp_path) as editor:
+        await editor.open(source, MORNING_CHECK["plugin.py"] + '    int(MORNING_PING["description"])\n')
+        await editor.save(source)
+        await editor.until_state("failed")
+        assert runtime_lines(editor, source) == [6]
+
+        source.with_name("schemas.py").write_text(MORNING_CHECK["schemas.py"] + 'MORNING_PING["description"] = "7"\n')
+        await editor.until(lambda: not runtime_lines(editor, source))
+
+
 async def test_a_newer_save_replaces_a_run_that_hangs_and_typing_goes_on_meanwhile(tmp_path, source):
     async with start_editor(tmp_path) as editor:
         await editor.open(source, HANGING_PLUGIN)
