@@ -172,7 +172,7 @@ class Partial(Value):
 class Descriptor(Value):
     def __init__(self, type: str, function: Value) -> None:
         self.type = type
-        """`property`, `staticmethod` or `classmethod`."""
+        """`property`, `cached_property`, `staticmethod` or `classmethod`."""
         self.function = function
         self.site = function.site
 

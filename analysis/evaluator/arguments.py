@@ -85,7 +85,6 @@ class Call:
     def give_away(self) -> Unknown:
         """Make the call to code that cannot be followed."""
         evaluator = self.evaluator
-        evaluator.risks += 1
         for value in self.values():
             evaluator.host.lose(value, self.site, "`ctx` is passed to code that is not the plugin's, or is not known")
             # An empty list or dict is handed over to be filled. One with contents is there to be read.

@@ -80,12 +80,10 @@ def _of_constant(owner: Const, name: str, site: Site) -> Value | None:
     return Member(owner, name, site) if hasattr(owner.value, name) else None
 
 
-def _of_function(function: Function, name: str, site: Site) -> Value:
-    return (
-        Const(function.name, function.site)
-        if name == "__name__"
-        else Unknown(site, "str" if name == "__doc__" else None)
-    )
+def _of_function(function: Function, name: str, site: Site) -> Value | None:
+    if name == "__name__":
+        return Const(function.name, function.site)
+    return Unknown(site, "str" if name == "__doc__" else None) if name.startswith(("__", "cache_")) else None
 
 
 def class_attribute(made: Class, name: str, after: Class | None = None) -> Value | None:
@@ -106,7 +104,7 @@ def _bound(evaluator: Evaluator, member: Value, receiver: Value, site: Site) -> 
         return member
     if member.type == "classmethod":
         return Partial(member.function, [receiver.of or receiver if isinstance(receiver, Instance) else receiver])
-    if member.type == "property":
+    if member.type.endswith("property"):
         return evaluator.call(member.function, [receiver], site=site) if isinstance(receiver, Instance) else member
     return member.function
 
@@ -139,7 +137,10 @@ def _of_instance(evaluator: Evaluator, instance: Instance, name: str, site: Site
         return made
     found = class_attribute(made, name)
     if found and not isinstance(found, Unknown):
-        return _bound(evaluator, found, instance, site)
+        value = _bound(evaluator, found, instance, site)
+        if isinstance(found, Descriptor) and found.type == "cached_property":
+            evaluator.store(instance, instance.attributes, name, value)
+        return value
     if instance.text and hasattr(str, name):
         return attribute(evaluator, instance.text, name, site)
     if isinstance(fallback := class_attribute(made, "__getattr__"), Function) and not name.startswith("__"):

@@ -76,14 +76,6 @@ class Branches:
         exposed = any(container in guard.exposed for guard in self.guard.chain())
         return not exposed and born is not None and self.guard in born.chain()
 
-    @contextmanager
-    def under(self, guard: Guard | None) -> Iterator[None]:
-        current, self.guard = self.guard, guard
-        try:
-            yield
-        finally:
-            self.guard = current
-
     def enter(self, line: Line, *, catches: bool = False, interruptible: bool = False) -> Guard:
         self.guard = Guard(self.guard, line, catches=catches, interruptible=interruptible)
         return self.guard

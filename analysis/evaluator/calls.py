@@ -32,7 +32,7 @@ from .branches import NEXT, RETURN, join
 from .containers import present
 from .definitions import outside_bases
 from .library import call_external
-from .library.wrappers import FIELD
+from .library.wrappers import CACHED, FIELD
 from .methods import call_method
 from .operators import compare
 from .scopes import Frame, Scope
@@ -53,6 +53,8 @@ _BY_NAME = (Passing.POSITIONAL_OR_KEYWORD, Passing.KEYWORD_ONLY)
 def invoke(callee: Value, call: Call) -> Value:
     evaluator = call.evaluator
     if isinstance(callee, Function):
+        if CACHED in callee.attributes and not call.values():
+            return _call_once(callee, call)
         return _call_function(callee, call)
     if isinstance(callee, External):
         return call_external(callee, call)
@@ -67,6 +69,13 @@ def invoke(callee: Value, call: Call) -> Value:
     if isinstance(callee, Instance) and (method := evaluator.attribute(callee, "__call__", call.site)):
         return invoke(method, call)
     return call.give_away()
+
+
+def _call_once(function: Function, call: Call) -> Value:
+    """A cached function without arguments is the usual way to make one shared registry."""
+    if "<result>" not in function.attributes:
+        call.evaluator.store(function, function.attributes, "<result>", _call_function(function, call))
+    return function.attributes["<result>"]
 
 
 def _call_each(callees: list[Value], call: Call) -> Value:
@@ -123,7 +132,6 @@ def _call_function(function: Function, call: Call) -> Value:
 
 
 def _skip(function: Function, call: Call) -> Value:
-    call.evaluator.risks += 1
     call.evaluator.spoil(function, call.values())
     return call.unknown("coroutine" if function.is_async else None)
 

@@ -13,11 +13,12 @@ from ..values import Class, Const, Descriptor, External, Function, Instance, Par
 from .branches import NEXT
 from .scopes import Frame, Lazy, Scope
 
-_SUBCLASS_HOOK = re.compile(r"def __init_subclass__")
+_SUBCLASS_HOOK = re.compile(r"^def __init_subclass__|^class \w+\((?:\w+\.)?(?:type|ABCMeta)\)")
 _TARGETS = re.compile(
     r"^([\w\s,*()]+?)\s*(?::[^=]*)?[-+*/|&%]?=(?!=)(?<!\w\()|\bfor\b([\w\s,*()]+?)\bin\b|\bas (\w+)|(\w+)\s*:="
 )
 _NAME = re.compile(r"\w+(?![\w(])")
+_BARE_CALL = re.compile(r"[\w.]+\(")
 _ENUMS = ("enum.Enum", "enum.StrEnum", "enum.IntEnum", "enum.Flag", "enum.IntFlag")
 
 
@@ -31,12 +32,23 @@ def define(frame: Frame, block: Block) -> int:
     if (
         scope.kind == "function"
         or (block.decorators and any(scope.mentions_own(decorator) for decorator in block.decorators))
-        or (line.keyword == "class" and frame.evaluator.subclasses_watched)
+        or (line.keyword == "class" and (frame.evaluator.subclasses_watched or _acts(scope, block)))
     ):
         frame.bind(line.defines, make(frame))
     else:
         frame.bind(line.defines, Lazy(frame, line, make))
     return NEXT
+
+
+@per_block
+def _acting_lines(block: Block) -> list[Line]:
+    """The decorators and bare calls in a class's body, through which defining it may fill a registry."""
+    calls = [child.line for child in block.body if _BARE_CALL.match(child.line.text)]
+    return [*{line.text: line for child in block.body for line in child.decorators}.values(), *calls]
+
+
+def _acts(scope: Scope, block: Block) -> bool:
+    return any(map(scope.mentions_own, _acting_lines(block)))
 
 
 def parameters_of(line: Line, node: cst.FunctionDef | cst.Lambda) -> list[Parameter]:
@@ -110,6 +122,8 @@ def _class(frame: Frame) -> Value:
     scope = Scope("class", frame.scope.enclosing(), evaluator.branches.guard)
     made = scope.owner = Class(line.node.name.value, frame.site(line.node.name), bases, scope)
     scope.pending = partial(_run_class_body, Frame(evaluator, scope, line))
+    if _acts(frame.scope, line.block):
+        scope.complete()
     outside = outside_bases(made)
     if "typing.NamedTuple" in outside:
         made.fields = annotated_fields(made)
@@ -123,7 +137,7 @@ def _class(frame: Frame) -> Value:
 
 
 def _run_class_body(frame: Frame) -> None:
-    with frame.evaluator.branches.under(frame.scope.guard):
+    with frame.evaluator.catching_up(frame.scope.guard):
         frame.evaluator.run_body(frame, frame.line.block)
 
 
@@ -138,13 +152,13 @@ def annotated_fields(made: Class) -> list[str]:
     names: dict[str, None] = {}
     for ancestor in reversed(made.ancestry()):
         if isinstance(ancestor, Class):
-            ancestor.scope.own("")
+            ancestor.scope.complete()
             names.update(dict.fromkeys(ancestor.scope.annotated))
     return list(names)
 
 
 def _make_members(enum: Class, *, is_text: bool) -> None:
-    enum.scope.own("")
+    enum.scope.complete()
     enum.members = []
     for name, value in enum.scope.names.items():
         if name.startswith("_") or isinstance(value, Lazy | Function | Descriptor):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import TypeVar
@@ -74,12 +75,13 @@ class Evaluator:
         self.functions: dict[Line, Function] = {}
         self.lambdas: list[Function] = []
         self.instances: list[Instance] = []
-        self.risks = 0
-        """Counts what may have raised, so that a `try` can tell whether its handlers can run."""
         self.import_risks = 0
+        """Counts the imports that may have failed, so that `except ImportError` is run only where it can be."""
+        self._born_empty: list[values.Container] = []
+        self._ran_unseen_code = False
         self.last_call_raised = False
         self.subclasses_watched = False
-        """Whether defining a class may run an `__init_subclass__` of the plugin's."""
+        """Whether defining a class may run an `__init_subclass__` or a metaclass of the plugin's."""
         self.aside: tuple[Guard | None] | None = None
         """Inside a call that has no way to `ctx`, the guard under which it began."""
         self.speculated = 0
@@ -87,6 +89,7 @@ class Evaluator:
         self._steps = 0
         self._line: Line | None = None
         self._running = False
+        self._is_catching_up = False
 
     @property
     def plugin(self) -> Plugin:
@@ -207,6 +210,16 @@ class Evaluator:
         if self._steps > MAX_STEPS:
             raise OutOfSteps
 
+    @contextmanager
+    def catching_up(self, guard: Guard | None) -> Iterator[None]:
+        """Run a statement that was put off, under the condition that it stood under."""
+        now = self.branches.guard, self._is_catching_up
+        self.branches.guard, self._is_catching_up = guard, True
+        try:
+            yield
+        finally:
+            self.branches.guard, self._is_catching_up = now
+
     def store(self, owner: Owner, table: Table, name: str, value: Value) -> None:
         if self.stack and not (isinstance(owner, Scope) and owner.kind == "function"):
             self.host.keep(value)
@@ -218,7 +231,16 @@ class Evaluator:
             value.guard = self.branches.guard
         if isinstance(value, Instance):
             self.instances.append(value)
+        elif isinstance(value, values.Sequence | values.Mapping) and next(values.parts(value), None) is None:
+            self._born_empty.append(value)
+            value.open |= self._ran_unseen_code and self._is_catching_up
         return value
+
+    def run_unseen_code(self) -> None:
+        """A module of the plugin's own may have run, and so filled any registry."""
+        self._ran_unseen_code = True
+        for container in self._born_empty:
+            container.open = True
 
     def iterate(self, value: Value, site: Site) -> list[Item]:
         if isinstance(value, Namespace):

@@ -168,8 +168,7 @@ def _build(frame: Frame, node: cst.List | cst.Tuple | cst.Set | cst.Dict) -> Con
             value = part(frame, element.value)
             items += iterate(value) if isinstance(element, cst.StarredElement) else [Item(value)]
         built = sequence(_SEQUENCES[type(node)], items, frame.site(node))
-    built.guard = frame.evaluator.branches.guard
-    return built
+    return frame.evaluator.made(built) if part is evaluate else built
 
 
 def _build_part(frame: Frame, node: cst.BaseExpression) -> Value:

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
 REGISTERS = re.compile(r"\bregister_(?:tool|hook|middleware)\b")
 _TESTS_VERSION = re.compile(r"version|valid_|hasattr|getattr|support", re.IGNORECASE)
+_MANAGER_TABLES = {"_hooks": "hook", "_middleware": "middleware", "_plugin_tool_names": "tool"}
 _NAMES_ITSELF = ("provider", "engine", "source", "scheduler")
 
 
@@ -137,7 +138,6 @@ class Host:
         member = Member(self.context, name, site)
         if optional:
             self.probed.add(name)
-        self.evaluator.risks += 1
         if self.recording:
             conditional = self.evaluator.branches.guard is not None
             use = self._uses[member] = ContextUse(
@@ -148,12 +148,13 @@ class Host:
 
     def read_further(self, member: Member, name: str, site: Site) -> Value:
         plugin = self.evaluator.plugin
+        if member.name == "_manager" and name in _MANAGER_TABLES:
+            self.gap(site, "the plugin reaches into Hermes's own tables", [_MANAGER_TABLES[name]])
         if member.name == "manifest" and name in ("name", "path"):
             return Const(plugin.name if name == "name" else str(plugin.root), site)
         return Unknown(site)
 
     def call(self, member: Member, call: Call) -> Value:
-        self.evaluator.risks += 1
         if not self.recording or (use := self._uses.get(member)) is None:
             return call.unknown()
         if use.call:  # A saved method, called again.

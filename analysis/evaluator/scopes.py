@@ -30,7 +30,7 @@ class Lazy(Value):
         if self._value is None:
             self._value = Unknown(Site(self._line))  # What a definition that needs itself gets.
             evaluator = self._frame.evaluator
-            with evaluator.branches.under(self.guard):
+            with evaluator.catching_up(self.guard):
                 self._value = self._work_out(Frame(evaluator, self._frame.scope, self._line))
         return self._value
 
@@ -58,10 +58,14 @@ class Scope:
         self.annotated: list[str] = []
         """The names that have an annotation, in order: a record class's fields."""
 
-    def own(self, name: str) -> Value | None:
+    def complete(self) -> None:
         if self.pending:
             run, self.pending = self.pending, None
             run()
+
+    def own(self, name: str) -> Value | None:
+        if self.pending:
+            self.complete()
         value = self.names.get(name)
         return value.force() if type(value) is Lazy else value
 

@@ -212,7 +212,7 @@ def _try(frame: Frame, block: Block) -> int:
     evaluator = frame.evaluator
     clauses = {clause.line.keyword: clause for clause in block.clauses}
     handlers = [clause for clause in block.clauses if clause.line.keyword == "except"]
-    risks, import_risks = evaluator.risks, evaluator.import_risks
+    import_risks = evaluator.import_risks
     raised, guard = False, None
 
     def body() -> int:
@@ -234,11 +234,11 @@ def _try(frame: Frame, block: Block) -> int:
 
     def alternatives() -> Iterator[Callable[[], int]]:
         yield body
-        import_failed, call_failed = evaluator.import_risks > import_risks, evaluator.risks > risks
+        import_failed = evaluator.import_risks > import_risks
         for clause in handlers:
             about_imports = not clause.line.words.isdisjoint(("ImportError", "ModuleNotFoundError"))
             only_imports = about_imports and "," not in clause.line.text
-            if raised or import_failed or (call_failed and not only_imports):
+            if raised or import_failed or not only_imports:
                 yield partial(handle, clause)
         if any(clause.line.words & {"ImportError", "Exception"} or len(clause.line.words) == 1 for clause in handlers):
             evaluator.import_risks = import_risks
@@ -298,7 +298,6 @@ def _return(frame: Frame, node: cst.Return) -> int:
 
 
 def _raise(frame: Frame, node: cst.Raise) -> int:
-    frame.evaluator.risks += 1
     frame.evaluator.import_risks += not frame.line.words.isdisjoint(("ImportError", "ModuleNotFoundError"))
     return RAISE
 

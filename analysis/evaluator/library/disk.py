@@ -78,7 +78,6 @@ def call_path_method(owner: Value, name: str, call: Call) -> Value:
         )
     if name == "open":
         return _open(on_path)
-    call.evaluator.risks += 1
     return _read(on_path) if name in ("read_text", "read_bytes") else call.unknown()
 
 
@@ -117,7 +116,6 @@ def _read(call: Call) -> Value:
 
 
 def _open(call: Call) -> Value:
-    call.evaluator.risks += 1
     file = Instance(None, call.site)
     file.open = True
     file.attributes["read"] = Partial(External("typing.cast"), [file, _read(call)])
@@ -135,7 +133,6 @@ def _parsed(text: str, is_yaml: bool) -> Any:
 def _load(is_yaml: bool) -> Model:
     def model(call: Call) -> Value:
         evaluator, given = call.evaluator, call[0]
-        evaluator.risks += 1
         if isinstance(given, Instance) and "read" in given.attributes:
             given = evaluator.call(given.attributes["read"], site=call.site)
         text = text_of(given)

@@ -9,6 +9,7 @@ from ...values import (
     Item,
     Module,
     Sequence,
+    Unknown,
     Value,
     options,
     text_of,
@@ -24,6 +25,7 @@ def _import_module(call: Call) -> Value:
     for name in map(text_of, options(call[0])):
         package = text_of(call.get(1, "package"))
         if name is None or (name.startswith(".") and package is None):
+            call.evaluator.run_unseen_code()
             found.append(modules.unknown_import(call.site))
             continue
         if name.startswith(".") and package is not None:
@@ -31,6 +33,11 @@ def _import_module(call: Call) -> Value:
             name = ".".join([package.rsplit(".", len(name) - len(rest) - 1)[0], *filter(None, [rest])])
         found.append(modules.absolute(name, call.site))
     return join(found)
+
+
+def _import_for_effect(call: Call) -> Value:
+    _import_module(call)
+    return call.unknown()
 
 
 def _spec_from_file(call: Call) -> Value:
@@ -58,6 +65,8 @@ def _module_from_spec(call: Call) -> Value:
             continue
         for origin in options(attributes.get("origin") or call.unknown()):
             path = (path := path_of(origin)) and modules.own_path(path)
+            if isinstance(origin, Unknown):
+                call.evaluator.run_unseen_code()
             known = path and path.name in call.evaluator.inputs.listing(path.parent)
             found.append(
                 modules.load(path, text_of(attributes["name"])) if path and known else modules.unknown_import(call.site)
@@ -121,6 +130,7 @@ def _package_folder(call: Call) -> Value:
 
 MODELS: dict[str, Model] = {
     "importlib.import_module": _import_module,
+    "__import__": _import_for_effect,
     "importlib.reload": lambda call: call[0],
     "importlib.resources.files": _package_folder,
     "importlib.util.spec_from_file_location": _spec_from_file,

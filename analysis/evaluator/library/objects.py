@@ -91,7 +91,7 @@ def _hasattr(call: Call) -> Value:
     def has(owner: Value) -> bool | None:
         if isinstance(owner, Context):
             call.evaluator.host.probed.add(name)
-        if name is None or not isinstance(owner, Instance | Module | Class):
+        if name is None or not isinstance(owner, Instance | Module | Class | Function):
             return None
         member = call.evaluator.attribute(owner, name, call.site)
         return None if isinstance(member, Unknown) else member is not None

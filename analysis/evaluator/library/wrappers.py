@@ -19,6 +19,8 @@ from ..definitions import annotated_fields
 from ..scopes import Scope
 
 FIELD = "dataclasses.field"
+CACHED = "cache_clear"
+"""The attribute that marks a function whose results are remembered."""
 
 
 def _partial(call: Call) -> Value:
@@ -41,6 +43,13 @@ def _update_wrapper(call: Call) -> Value:
 def _transparent(call: Call) -> Value:
     """A decorator that changes nothing that matters here, used with or without options."""
     return call[0] if isinstance(call[0], Function | Class | Partial | Descriptor) else External("typing.final")
+
+
+def _cache(call: Call) -> Value:
+    if not isinstance(function := call[0], Function):
+        return External("functools.cache")
+    function.attributes[CACHED] = External("id")
+    return function
 
 
 def _dataclass(call: Call) -> Value:
@@ -83,11 +92,12 @@ def _descriptor(type: str) -> Model:
 
 MODELS: dict[str, Model] = {
     **{name: _descriptor(name) for name in ("property", "staticmethod", "classmethod")},
-    "functools.cached_property": _descriptor("property"),
+    "functools.cached_property": _descriptor("cached_property"),
     "functools.partial": _partial,
     "functools.wraps": lambda call: Partial(External("functools.update_wrapper"), [], {"wrapped": call[0]}),
     "functools.update_wrapper": _update_wrapper,
-    **dict.fromkeys(("functools.cache", "functools.lru_cache", "functools.total_ordering"), _transparent),
+    **dict.fromkeys(("functools.cache", "functools.lru_cache"), _cache),
+    "functools.total_ordering": _transparent,
     **dict.fromkeys(("typing.final", "typing.override", "typing.overload", "typing.runtime_checkable"), _transparent),
     **dict.fromkeys(("abc.abstractmethod", "contextlib.contextmanager", "enum.unique"), _transparent),
     "dataclasses.dataclass": _dataclass,

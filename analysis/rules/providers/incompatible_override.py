@@ -101,7 +101,7 @@ def _hands_on(method: Block) -> bool:
 
 
 def _is_plain_value(member: Value) -> bool:
-    if isinstance(member, Descriptor) and member.type == "property":
+    if isinstance(member, Descriptor) and member.type.endswith("property"):
         # A property may hand out a function, but not one that is named as a question.
         return isinstance(member.function, Function) and member.function.name.startswith(("is_", "supports_"))
     return isinstance(member, Const) and member.value is not None

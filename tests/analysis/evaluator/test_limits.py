@@ -21,6 +21,15 @@ OUT_OF_SIGHT = {
     "a table that a library fills": (
         "import lib\ndef register(ctx):\n    t = []\n    lib.fill(t)\n    for row in t: ctx.register_tool(*row)"
     ),
+    "a registry that unknown modules fill": (
+        "import importlib, lib\nT = []\ndef register(ctx):\n    for m in lib.modules(): importlib.import_module(m)\n"
+        "    for row in T: ctx.register_tool(*row)"
+    ),
+    "a registry that a metaclass fills": (
+        "T = []\nclass M(type):\n    def __init__(c, *a): T.append(c)\nclass A(metaclass=M): ...\n"
+        "def register(ctx):\n    for row in T: ctx.register_tool(*row)"
+    ),
+    "Hermes's own tables": "def register(ctx):\n    ctx._manager._plugin_tool_names.add('hidden')",
     "exec": "def register(ctx):\n    exec(open('x').read())",
     "recursion": "def register(ctx):\n    register(ctx)\n    register(ctx)",
     "a huge range": "def register(ctx):\n    for n in range(10**12): ctx.register_tool(f't{n}', 't', {}, print)",
