@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 import libcst as cst
@@ -13,7 +13,7 @@ from ..registrations import Argument
 from ..text import Document
 from ..values import Class, Const, Function, Value, options
 from .arguments import Call
-from .holders import PASSED, function_around, late_lines
+from .holders import PASSED, Holder, find_holders, function_around, late_lines
 from .host import REGISTERS
 from .late_uses import note_late_uses
 
@@ -29,8 +29,9 @@ def look_ahead(evaluator: Evaluator) -> None:
     for module in evaluator.modules.by_path.values() if host.kept else ():
         host.note_holders(module.scope)
     host.deferred = True
-    _run_late_registrars(evaluator)
-    note_late_uses(evaluator)
+    holders = find_holders(evaluator)
+    _run_late_registrars(evaluator, holders)
+    note_late_uses(evaluator, holders)
     for registration in [found for found in evaluator.evaluation.registrations if found.kind in _SERVERS]:
         for argument in registration.arguments.values():
             _read_served_tools(evaluator, argument)
@@ -46,11 +47,11 @@ def _read_served_tools(evaluator: Evaluator, provider: Argument) -> None:
                 evaluator.host.serve(evaluator.item(schema, Const("name"), site), schema, site)
 
 
-def _run_late_registrars(evaluator: Evaluator) -> None:
+def _run_late_registrars(evaluator: Evaluator, holders: list[Holder]) -> None:
     """Run, as a maybe, each function that names a registering method and was not called, and those that call it."""
     sources = list(evaluator.evaluation.loaded)
     lines = [line for source in sources for line in source.search(REGISTERS)]
-    passing = [line for _, line in late_lines(evaluator, PASSED)]
+    passing = [line for _, line in late_lines(evaluator, holders, PASSED)]
     if passing and _unloaded_module_registers(evaluator):
         lines += passing
     seen: set[Line] = set()
@@ -68,9 +69,10 @@ def _run_late_registrars(evaluator: Evaluator) -> None:
         evaluator.inputs.words.add(header.defines)
         mentions = [line for source in sources for line in _mentions(source, header.defines) if line is not header]
         if mentions or header.block.decorators or (header.parent and header.parent.keyword == "class"):
+            given = [name for where, name in holders if where is header.block]
             for function, receiver in _as_values(evaluator, header):
-                if receiver or evaluator.host.kept or (function.scope and function.scope.kind == "function"):
-                    _run_late(evaluator, function, receiver)
+                if given or receiver or evaluator.host.kept or (function.scope and function.scope.kind == "function"):
+                    _run_late(evaluator, function, receiver, given)
             lines += mentions
 
 
@@ -94,9 +96,11 @@ def _may_register(line: Line, function: Function, registrars: set[Line], passes_
     return passes_context or any(map(REGISTERS.match, names)) or any(header.defines in names for header in registrars)
 
 
-def _run_late(evaluator: Evaluator, function: Function, receiver: Value | None) -> None:
+def _run_late(evaluator: Evaluator, function: Function, receiver: Value | None, given: Iterable[str] = ()) -> None:
+    """`given` names the parameters that get `ctx`."""
     assert function.site is not None
     call = Call(evaluator, function.site)
+    call.keywords = dict.fromkeys(given, Argument(evaluator.host.context, call.site))
     call.positional, call.spread = [Argument(receiver, call.site)] if receiver else [], True
     with evaluator.branches.maybe(function.site.line):
         evaluator.invoke(function, call)

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from itertools import takewhile
+from typing import TYPE_CHECKING, NamedTuple
 
 import libcst as cst
 
 from ..python.block import Block
 from ..python.line import Line
 from ..python.source import Source
-from ..values import Class
+from ..values import Class, Function, Module, Partial, Passing, Value
 from .definitions import locals_of, parameters_of
 
 if TYPE_CHECKING:
@@ -20,6 +21,12 @@ if TYPE_CHECKING:
 
 READ = r"(?<![\w.]){}\.\w"
 PASSED = r"[(,=]\s*{}\s*[,)]"
+
+
+class Holder(NamedTuple):
+    where: Block | Source
+    name: str
+    """Such as `ctx` or `self.ctx`."""
 
 
 def function_around(line: Line) -> Line | None:
@@ -32,28 +39,69 @@ def has_run(evaluator: Evaluator, line: Line) -> bool:
     return header is None or header.node in evaluator.entered
 
 
-def late_lines(evaluator: Evaluator, template: str) -> Iterator[tuple[str, Line]]:
-    """Each holder of `ctx`, such as `ctx` or `self.ctx`, with the lines in callbacks that match the template for it."""
-    for where, holder in _holders(evaluator):
-        evaluator.inputs.words.add(holder)
+def late_lines(evaluator: Evaluator, holders: Iterable[Holder], template: str) -> Iterator[tuple[str, Line]]:
+    """Each holder's name with the lines in callbacks that match the template for it."""
+    for where, name in holders:
+        evaluator.inputs.words.add(name)
         top = where.line if isinstance(where, Block) else None
-        for line in where.search(_pattern(template, holder)):
-            if ("lambda" in line.words or not has_run(evaluator, line)) and not _is_shadowed(holder, line, top):
-                yield holder, line
+        for line in where.search(_pattern(template, name)):
+            if ("lambda" in line.words or not has_run(evaluator, line)) and not _is_shadowed(name, line, top):
+                yield name, line
 
 
-def _holders(evaluator: Evaluator) -> dict[tuple[Block | Source, str], None]:
-    host, found = evaluator.host, {}
+def find_holders(evaluator: Evaluator) -> list[Holder]:
+    host, found = evaluator.host, []
     for scope, name in host.holders:
         block = scope.function.block if scope.function else None
         if where := block or (scope.path and evaluator.inputs.source(scope.path)):
-            found[where, name] = None
+            found.append(Holder(where, name))
     for instance in evaluator.instances if host.kept else ():
         for name, value in instance.attributes.items():
             for made in instance.of.ancestry() if instance.of and host.is_context(value) else ():
                 if isinstance(made, Class) and made.block:
-                    found[made.block, f"self.{name}"] = None
+                    found.append(Holder(made.block, f"self.{name}"))
+    for registration in evaluator.evaluation.registrations:
+        for bound, _ in registration.arguments.values():
+            if isinstance(bound, Partial):
+                given = [*enumerate(bound.positional), *bound.keywords.items()]
+                found += _receivers(bound.callee, [slot for slot, value in given if host.is_context(value)])
+    found = list(dict.fromkeys(found))
+    for holder in found:
+        for name, line in late_lines(evaluator, [holder], PASSED):
+            found += [receiver for receiver in _passed_to(evaluator, name, line) if receiver not in found]
     return found
+
+
+def _passed_to(evaluator: Evaluator, name: str, line: Line) -> Iterator[Holder]:
+    """The parameters of the module-level functions to which a line passes a holder."""
+    module, header = evaluator.modules.by_path.get(line.source.path), function_around(line)
+    for call in line.find(cst.Call) if module else ():
+        slots = [
+            argument.keyword.value if argument.keyword else index
+            for index, argument in enumerate(takewhile(lambda argument: not argument.star, call.args))
+            if spelling(argument.value) == name
+        ]
+        first, *rest = spelling(call.func).split(".")
+        if module and slots and first and not (header and first in locals_of(header.block)):
+            callee = evaluator.lookup(module.scope, first)
+            for part in rest:
+                callee = callee.scope.own(part) if isinstance(callee, Module) else None
+            yield from _receivers(callee, slots)
+
+
+def _receivers(callee: Value | None, slots: list[int | str]) -> Iterator[Holder]:
+    if isinstance(callee, Function) and callee.block:
+        for index, (name, passing, _, _) in enumerate(callee.parameters):
+            takes_it = passing is Passing.POSITIONAL_OR_KEYWORD and (index in slots or name in slots)
+            if takes_it and name not in locals_of(callee.block):
+                yield Holder(callee.block, name)
+
+
+def spelling(node: cst.BaseExpression) -> str:
+    """A name or a chain of attributes as it is written, and nothing for any other expression."""
+    if isinstance(node, cst.Attribute):
+        return (owner := spelling(node.value)) and f"{owner}.{node.attr.value}"
+    return node.value if isinstance(node, cst.Name) else ""
 
 
 @lru_cache(maxsize=256)

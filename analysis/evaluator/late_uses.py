@@ -5,28 +5,27 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import libcst as cst
-from libcst.helpers import get_full_name_for_node
 
 from ..python.line import Line, Site
 from ..registrations import Argument, ContextUse
-from .holders import READ, function_around, late_lines
+from .holders import READ, Holder, function_around, late_lines, spelling
 from .scopes import Frame, Scope
 
 if TYPE_CHECKING:
     from .evaluator import Evaluator
 
 
-def note_late_uses(evaluator: Evaluator) -> None:
+def note_late_uses(evaluator: Evaluator, holders: list[Holder]) -> None:
     host, uses = evaluator.host, evaluator.evaluation.uses
     known = {use.site.node for use in uses}
-    for holder, line in late_lines(evaluator, READ):
+    for holder, line in late_lines(evaluator, holders, READ):
         stored = {target.target for target in (*line.find(cst.AssignTarget), *line.find(cst.AnnAssign))}
         calls = {call.func: call for call in line.find(cst.Call)}
         for node in line.find(cst.Attribute):
             member = node.attr.value
             if node.attr in known or node in stored or member in host.context.attributes:
                 continue
-            if isinstance(node.value, cst.Name | cst.Attribute) and get_full_name_for_node(node.value) == holder:
+            if spelling(node.value) == holder:
                 known.add(node.attr)
                 guarded = host.has_probed(member) or _is_guarded(line, holder)
                 uses.append(ContextUse(member, Site(line, node.attr), conditional=True, guarded=guarded, deferred=True))

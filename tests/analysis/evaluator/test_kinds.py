@@ -78,7 +78,14 @@ def test_uses_of_ctx_after_register_has_returned():
                 self._ctx = ctx
             def ask(self):
                 return self._ctx.in_method
+        def helper(args, host):
+            return host.in_helper, args.wrong
+        def bound(host, args):
+            return host.in_partial, args.wrong
         def register(ctx):
+            from functools import partial
+            ctx.register_command("a", lambda args: helper(args, ctx))
+            ctx.register_command("b", partial(bound, ctx))
             def handler(args):
                 return ctx.in_closure, ctx.asked_for
             def shadowed(ctx):
@@ -93,4 +100,5 @@ def test_uses_of_ctx_after_register_has_returned():
     """
     with written(text) as (root, _):
         late = {use.member: use.guarded for use in report(root).analysis.evaluation.uses if use.deferred}
-    assert late == {"in_closure": False, "asked_for": True, "in_lambda": False, "in_method": False}
+    assert late.pop("asked_for")
+    assert late == dict.fromkeys(["in_closure", "in_lambda", "in_method", "in_helper", "in_partial"], False)
