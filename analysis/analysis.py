@@ -43,3 +43,16 @@ def per_analysis(work_out: Callable[[Analysis], Fact]) -> Callable[[Analysis], F
         return analysis.memo[work_out]
 
     return remembered
+
+
+def per_evaluation(work_out: Callable[[Analysis], Fact]) -> Callable[[Analysis], Fact]:
+    """Keep a fact while its evaluation lasts. It must depend only on that and the contract, and hold no span."""
+
+    @wraps(work_out)
+    def remembered(analysis: Analysis) -> Fact:
+        memo = analysis.evaluation.memo
+        if work_out not in memo:
+            memo[work_out] = work_out(analysis)
+        return memo[work_out]
+
+    return remembered

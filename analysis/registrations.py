@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from .python.line import Line, Site
 from .python.source import Source
@@ -92,6 +92,8 @@ class Evaluation:
     """Whether a loaded file is unreadable or has a syntax error."""
     fails: bool = False
     """Whether importing the plugin or calling `register` always raises."""
+    memo: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+    """For what rules work out from these records alone."""
 
     @property
     def complete(self) -> bool:

@@ -1,16 +1,18 @@
 """What a plugin's callbacks take, read and return, found without running them."""
 
 from .bodies import body_of
+from .callee import Callee, callees, until_edited
 from .fallbacks import parameter_alternatives
 from .frames import Frame, frames, mismatches
-from .keys import Reach, Read, argument_reach, keyword_reach
+from .keys import Reach, Read
 from .literals import described, type_of
-from .results import Result, results
+from .results import Result
 from .signatures import Call, Mismatch, Problem, Signature, quoted, signatures, uncallable
 from .unmet import unmet_reads
 
 __all__ = [
     "Call",
+    "Callee",
     "Frame",
     "Mismatch",
     "Problem",
@@ -18,17 +20,16 @@ __all__ = [
     "Read",
     "Result",
     "Signature",
-    "argument_reach",
     "body_of",
+    "callees",
     "described",
     "frames",
-    "keyword_reach",
     "mismatches",
     "parameter_alternatives",
     "quoted",
-    "results",
     "signatures",
     "type_of",
     "uncallable",
     "unmet_reads",
+    "until_edited",
 ]

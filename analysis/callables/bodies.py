@@ -119,7 +119,8 @@ def body_of(function: Function) -> Body | None:
     """None for a function that only the probe saw."""
     if function.node is None or function.site is None:
         return None
-    line, block = function.site.line, function.block
+    line = function.site.line
+    block = line.block if type(function.node) is cst.FunctionDef else None
     memo = block.memo if block else line.memo
     key = (Body, function.node)
     if key not in memo:

@@ -13,7 +13,7 @@ from ..python.edits import dotted_name
 from ..python.line import Line, Site
 from ..values import Const, Entry, Mapping, Unknown, Value
 from .bodies import MAX_NESTING, Binding, Body, dotted, per_body
-from .literals import UNKNOWN, literal
+from .literals import UNKNOWN, literal, type_of
 
 _ONE_CALL = re.compile(r"return (await )?(?!dict\(|asyncio\.run\()([^\W\d][\w.]*)\((.*)\)\s*", re.DOTALL)
 _BRACKET = re.compile(r"[()]")
@@ -21,8 +21,10 @@ _LOGGING = re.compile(r"print\(|[\w.]*\.(?:debug|info|warning|error|exception|pr
 _CALL = re.compile(r"(?:await )?[\w.]+\(|assert\b")
 _CASE = re.compile(r"==|\bin\b|\bisinstance\b")
 _CONVENTIONS = re.compile(
-    r"(?P<dict>\.(?:to_dict|as_dict|_asdict|model_dump)|\b(?:r|res|resp|response)\.json)$"
+    r"(?P<dict>\.(?:to_dict|as_dict|_asdict|model_dump)|(?:\b(?:r|res|resp|response)|\.(?:get|post)\(\))\.json)$"
     r"|(?P<list>\.(?:split|splitlines|readlines|fetchall))$"
+    r"|(?P<bool>\.(?:startswith|endswith|is_file|is_dir))$"
+    r"|(?P<bytes>\.read_bytes|\bdumps\(\)\.encode)$"
 )
 _MAX_HOPS = 4
 
@@ -82,6 +84,14 @@ def _by_convention(callee: str) -> Value:
     return Unknown(type=found.lastgroup) if found else UNKNOWN
 
 
+def _spelled(callee: cst.BaseExpression) -> str:
+    """The end of a chain of calls without its arguments: `requests.get().json`."""
+    if not isinstance(callee, cst.Attribute) or dotted_name(callee):
+        return dotted_name(callee)
+    owner = f"{dotted_name(callee.value.func)}()" if isinstance(callee.value, cst.Call) else ""
+    return f"{owner}.{callee.attr.value}"
+
+
 def _balanced(code: str) -> bool:
     depth = 0
     for bracket in _BRACKET.findall(code):
@@ -114,8 +124,7 @@ def _exits(body: Body, trail: tuple[Site, ...], depth: int = 0) -> Iterator[Exit
     elif node and (value := literal(Site(line, node))) is not UNKNOWN:
         yield Exit(trail, value)
     elif isinstance(node, cst.Call):
-        method = f".{node.func.attr.value}" if isinstance(node.func, cst.Attribute) else ""
-        yield Exit(trail, _by_convention(dotted_name(node.func) or method), dotted(node.func) or (), called=True)
+        yield Exit(trail, _by_convention(_spelled(node.func)), dotted(node.func) or (), called=True)
     elif isinstance(node, cst.Name) and body.bindings(node.value):
         yield from _local(body, trail, node.value)
     else:
@@ -165,7 +174,7 @@ def _latest(bindings: Sequence[Binding], use: Line) -> Binding | None:
 def _filled(body: Body, value: Value, name: str, lines: Sequence[Line]) -> Value:
     """A dict with the keys that other lines store in it. Any use but that and a test may add more."""
     if not isinstance(value, Mapping):
-        return value
+        return value if type_of(value) != "list" else Unknown(value.site, "list")
     filled = Mapping(dict(value.entries), value.site, open=value.open)
     for line in lines:
         for _, *around in body.occurrences(line, name):

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 import libcst as cst
 
 from ..python.line import Line, Site
-from ..values import text_of
+from ..values import Const, text_of
 from .bodies import Body, Path, dotted, per_body
 from .literals import UNKNOWN, literal
 
@@ -18,6 +19,16 @@ _CONVERSIONS = ("str", "int", "float", "bool", "dict", "list")
 def alternatives(body: Body, line: Line, path: Path) -> frozenset[str | None]:
     """The keys and parameters that may be used in place of an expression. None stands for any other source."""
     return frozenset(_around(body, line, path, follow=True))
+
+
+def has_stand_in(line: Line, path: Path) -> bool:
+    """Whether an expression has a default that is neither empty nor false, as in `get("mode") or "fast"`."""
+    defaults = [argument.value for argument in path[0].args[1:]] if isinstance(path[0], cst.Call) else []
+    for node in path[1:]:
+        if not (isinstance(node, cst.BooleanOperation) and isinstance(node.operator, cst.Or)):
+            break
+        defaults.append(node.right)
+    return any(isinstance(value := literal(Site(line, node)), Const) and value.value for node in defaults)
 
 
 def parameter_alternatives(body: Body, name: str) -> frozenset[str | None]:
@@ -57,12 +68,19 @@ def _for_variable(body: Body, name: str, follow: bool) -> frozenset[str | None]:
     bindings = body.bindings(name)
     if len(bindings) + (name in body.parameters) > 1:
         for line, value in bindings:
-            found.update(_sources(body, line, value))
+            if not _converts(line, name):
+                found.update(_sources(body, line, value))
     for line in body.mentions(name):
         if follow or not line.words.isdisjoint(("or", "else")):
             for path in body.occurrences(line, name):
                 found.update(_around(body, line, path, follow=follow))
     return frozenset(found - {_local(name)})
+
+
+def _converts(binding: Line, name: str) -> bool:
+    """Whether a variable gets a new value only where it already has one of some type."""
+    tested = re.compile(rf"(?:el)?if isinstance\(\s*{name}\s*,")
+    return any(tested.match(line.code) for line in (binding, *binding.ancestors()))
 
 
 def _local(name: str) -> str:

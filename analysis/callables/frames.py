@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import libcst as cst
 
 from ..python.line import Line, Site
-from ..values import Passing, Value
+from ..values import Class, Function, Instance, Passing, Value
 from .bodies import Body, body_of, dotted, per_body, word
+from .recall import recall
 from .signatures import BY_KEYWORD, Call, Mismatch, Signature, signatures
 
 if TYPE_CHECKING:
@@ -36,15 +37,28 @@ class Frame(NamedTuple):
         """What a dotted name in the function's body stands for, unless it depends on the call's own arguments."""
         function, name = self.signature.function, names[0]
         body = body_of(function)
-        if body is None or function.scope is None or body.bindings(name):
+        if body is None or function.scope is None:
             return None
-        if name not in body.parameters:
+        if body.bindings(name):
+            value = self._made(analysis, body, name) if len(names) > 1 else None
+        elif name not in body.parameters:
             value = analysis.evaluator.lookup(function.scope, name)
         else:
             value = self.signature.given(name) or (None if self.passes(name) else function.defaults.get(name))
         for member in names[1:]:
             value = value and analysis.evaluator.attribute(value, member)
         return value
+
+    def _made(self, analysis: Analysis, body: Body, name: str) -> Value | None:
+        """The object in a local variable that is only ever given a new instance of one of the plugin's classes."""
+        (_, node), *others = body.bindings(name)
+        callee = dotted(node.func) if isinstance(node, cst.Call) else None
+        if others or name in body.parameters or not callee or body.bindings(callee[0]):
+            return None
+        made = self.resolve(analysis, callee)
+        if not isinstance(made, Class) or isinstance(analysis.evaluator.attribute(made, "__new__"), Function):
+            return None
+        return recall(analysis).shared((Instance, made), lambda: Instance(made, None), None)
 
     @property
     def mismatches(self) -> list[Mismatch]:
@@ -90,8 +104,8 @@ def frames(analysis: Analysis, value: Value | None, call: Call) -> list[Frame]:
 def _frames(analysis: Analysis, value: Value | None, call: Call, depth: int, *, hidden: bool) -> Iterator[Frame]:
     for signature in signatures(analysis, value):
         frame = Frame(signature, call, hidden)
+        body = recall(analysis).read(signature.function)
         yield frame
-        body = body_of(signature.function)
         if body is None or depth == MAX_DEPTH:
             continue
         for callee, node in _forwards(body):

@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import libcst as cst
 
 from ..python.line import Line, Site
 from ..values import Const, Passing, Value, text_of
-from .bodies import Body, Path, body_of, dotted, per_body, word
-from .fallbacks import alternatives
+from .bodies import Body, Path, dotted, per_body, word
+from .fallbacks import alternatives, has_stand_in
 from .frames import MAX_DEPTH, Frame
 from .literals import UNKNOWN, literal
+from .recall import recall
 from .signatures import BY_KEYWORD, Call, Signature, signatures
 
 if TYPE_CHECKING:
     from ..analysis import Analysis
+
+_LISTED = re.compile(r"""(?<![\w\])])[(\[](\s*["']\w+["']\s*,[^()\[\]]*)[)\]]""")
 
 
 class Read(NamedTuple):
@@ -29,6 +32,8 @@ class Read(NamedTuple):
     """Whether a missing key is a KeyError."""
     alternatives: frozenset[str | None]
     """The keys and parameters that are tried before or after it. None stands for any other source."""
+    has_stand_in: bool
+    """Whether a constant that means something takes its place when it is missing."""
 
 
 class Handoff(NamedTuple):
@@ -68,6 +73,12 @@ class Usage:
         self._found: dict[str, list[Read | None]] = {}
         self._follow(name)
 
+    @cached_property
+    def listed(self) -> frozenset[str]:
+        """The strings in the function's tuples and lists, which may be further keys that it tries."""
+        tables = (table for line in self.body.lines for table in _LISTED.findall(line.text))
+        return frozenset(text for table in tables for text in re.findall(r"""["'](\w+)["']""", table))
+
     def reads(self, key: str) -> list[Read]:
         return [found for found in self._uses(key) if found]
 
@@ -99,7 +110,11 @@ class Usage:
                 return
         if text_of(literal(Site(line, node))) == key:
             others = alternatives(self.body, line, path[whole:])
-            yield None if stores else Read(key, Site(line, node), raises, others - {key})
+            yield (
+                None
+                if stores
+                else Read(key, Site(line, node), raises, others - {key}, has_stand_in(line, path[whole:]))
+            )
 
     def _follow(self, name: str) -> None:
         self._names.add(name)
@@ -169,10 +184,8 @@ def _reach(analysis: Analysis, value: Value | None, call: Call, arrival: Handoff
         each._replace(positional=tuple(UNKNOWN if isinstance(given, Const) else given for given in each.positional))
         for each in signatures(analysis, value)
     )
-    key = (_reach, first, call, arrival)
-    if key not in analysis.memo:
-        analysis.memo[key] = _trace(analysis, [(Frame(signature, call), arrival, 0, None) for signature in first])
-    return analysis.memo[key]
+    pending = [(Frame(signature, call), arrival, 0, None) for signature in first]
+    return recall(analysis).shared((first, call, arrival), lambda: _trace(analysis, [*pending]), Reach({}, set()))
 
 
 def _trace(analysis: Analysis, pending: list[tuple[Frame, Handoff, int, Usage | None]]) -> Reach:
@@ -181,7 +194,7 @@ def _trace(analysis: Analysis, pending: list[tuple[Frame, Handoff, int, Usage | 
     seen: set[tuple[Signature, str]] = set()
     while pending:
         frame, arrival, depth, giver = pending.pop()
-        body, (name, index) = body_of(frame.signature.function), _receiver(frame, arrival)
+        body, (name, index) = recall(analysis).read(frame.signature.function), _receiver(frame, arrival)
         if body is None or name is None or depth > MAX_DEPTH or (frame.signature, name) in seen:
             continue
         seen.add((frame.signature, name))

@@ -40,6 +40,8 @@ def literal(site: Site) -> Value:
             return Const(_NAMES[name], site)
         case cst.SimpleString() | cst.ConcatenatedString() | cst.Integer() | cst.Float():
             return _constant(site, node)
+        case cst.List(elements=[]) | cst.Tuple(elements=[]):
+            return Sequence(_TYPES[type(node)], [], site)
         case cst.Dict(elements=elements):
             pairs = [(literal(Site(line, each.key)), each.value) for each in elements if type(each) is cst.DictElement]
             return _mapping(site, pairs, len(elements))

@@ -12,6 +12,7 @@ from .bodies import Body, body_of, dotted, per_body
 from .exits import Exit, exits, precise
 from .frames import MAX_DEPTH, Frame, picks_callee
 from .literals import TEXT, UNKNOWN, Named, literal, type_of
+from .recall import recall
 from .signatures import Call, Signature, signatures
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ _RETURNED_BY: dict[str, Value] = {
     "len": Unknown(type="int"),
     "sorted": Unknown(type="list"),
     "orjson.dumps": Unknown(type="bytes"),
+    "pathlib.Path": Unknown(type="Path"),
     "print": Const(None),
 }
 
@@ -57,19 +59,18 @@ def results(analysis: Analysis, value: Value | None, call: Call) -> list[Result]
 
 
 def _results(analysis: Analysis, frame: Frame, depth: int) -> list[Result]:
-    memo: dict[Frame, list[Result]] = analysis.memo.setdefault(_results, {})
-    if frame not in memo:
-        memo[frame] = [Result(UNKNOWN)]  # What a recursive call sees.
-        function = frame.signature.function
-        body = body_of(function)
-        ways = exits(body) if body else ()
-        found = (
-            _agreed([(way, result) for way in ways for result in _taken(analysis, frame, way, depth)]) or memo[frame]
-        )
-        if function.is_async:
-            found = [Result(value, trail, (function, *inner)) for value, trail, inner in found]
-        memo[frame] = found
-    return memo[frame]
+    return recall(analysis).shared(frame, lambda: _returned(analysis, frame, depth), [Result(UNKNOWN)])
+
+
+def _returned(analysis: Analysis, frame: Frame, depth: int) -> list[Result]:
+    function = frame.signature.function
+    body = recall(analysis).read(function)
+    ways = exits(body) if body else ()
+    taken = [(way, result) for way in ways for result in _taken(analysis, frame, way, depth)]
+    found = _agreed(taken) or [Result(UNKNOWN)]
+    if function.is_async:
+        return [Result(value, trail, (function, *inner)) for value, trail, inner in found]
+    return found
 
 
 def _agreed(taken: list[tuple[Exit, Result]]) -> list[Result]:

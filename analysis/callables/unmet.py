@@ -38,14 +38,17 @@ def unmet_reads(
             unmet = [key for key in unmet if offered is not None and key not in offered]
             if not unmet:
                 break
-        if len(unmet) > MAX_UNMET:
+        if not unmet or len(unmet) > MAX_UNMET:
             continue
-        unmet = [key for key in unmet if not any(reach.supplies(key) for _, reach, _ in sharing)]
+        owner, _, offered = sharing[0]
+        reaches = list({id(reach): reach for _, reach, _ in sharing}.values())
+        unmet = [key for key in unmet if not any(reach.supplies(key) for reach in reaches)]
+        tries_table = not used.listed.isdisjoint(offered or ())
         for key in unmet:
             reads = [] if key.startswith("_") else used.reads(key)
-            dead = reads and (all(read.alternatives.issubset(unmet) for read in reads) or is_slip(sharing[0][0], key))
-            if dead and not _given_elsewhere(analysis, used, key, [reach for _, reach, _ in sharing]):
-                yield from ((sharing[0][0], read) for read in reads)
+            dead = all(read.alternatives.issubset(unmet) and not (read.alternatives and tries_table) for read in reads)
+            if reads and (dead or is_slip(owner, key)) and not _given_elsewhere(analysis, used, key, reaches):
+                yield from ((owner, read) for read in reads)
 
 
 def _given_elsewhere(analysis: Analysis, used: Usage, key: str, reaches: list[Reach]) -> bool:

@@ -34,13 +34,8 @@ def until_change(analysis: Analysis, change: str) -> tuple[Severity, str] | None
 def argument_span(analysis: Analysis, registration: Registration, parameter: str) -> Span:
     """The argument, or the name in its table row where one call registers many things."""
     argument = registration.arguments.get(parameter)
-    if argument is None or len(sharing_call(analysis, registration)) > 1:
-        return registration.name_site.span
-    return argument.site.span
-
-
-def sharing_call(analysis: Analysis, registration: Registration) -> list[Registration]:
-    return [other for other in analysis.evaluation.registrations if other.call == registration.call]
+    shared = sum(other.call == registration.call for other in analysis.evaluation.registrations) > 1
+    return (registration.name_site if argument is None or shared else argument.site).span
 
 
 def function_span(function: Function, registration: Registration) -> Span:

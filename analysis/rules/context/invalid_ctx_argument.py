@@ -10,7 +10,7 @@ from ...findings import Finding, Severity
 from ...spelling import closest, did_you_mean
 from ...values import Const, Container, Function, Sequence, Value
 from ..rule import Example, Rule
-from .uses import Invocation, correct_name, invocations, outcome, slash_name, strings
+from .uses import Invocation, correct_name, judge_invocations, outcome, slash_name, strings
 
 _TEXTS = frozenset(("name", "toolset", "hook_name", "kind", "key", "id", "event", "tool_name", "label"))
 """The parameters that name something."""
@@ -47,11 +47,13 @@ class InvalidCtxArgument(Rule):
     )
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
-        for invocation in invocations(analysis):
-            if not invocation.slipped:
-                yield from self._types(analysis, invocation)
-            yield from self._names(analysis, invocation)
-            yield from self._without_effect(analysis, invocation)
+        yield from judge_invocations(analysis, self._judge)
+
+    def _judge(self, analysis: Analysis, invocation: Invocation) -> Iterator[Finding]:
+        if not invocation.slipped:
+            yield from self._types(analysis, invocation)
+        yield from self._names(analysis, invocation)
+        yield from self._without_effect(analysis, invocation)
 
     def _types(self, analysis: Analysis, invocation: Invocation) -> Iterator[Finding]:
         use, _, member, arguments = invocation

@@ -15,6 +15,8 @@ class UnderscoreInCommand(Rule):
     The gateway turns every `_` into `-` before it looks a command up, and so never finds this one. With a `-` in the
     name, users of the gateway can type either.
 
+    It is only info in a plugin with a `pre_gateway_dispatch` hook, which may answer the command itself.
+
     The fix writes `-`. It is unsafe, because the name changes for users of the terminal.
     """
 
@@ -38,11 +40,14 @@ class UnderscoreInCommand(Rule):
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         commands = analysis.registered("command")
         names = {slash_name(found.name) for found in commands if found.name}
+        intercepts = any(hook.name == "pre_gateway_dispatch" for hook in analysis.registered("hook"))
         for found in commands:
             if found.name and "_" in found.name and slash_name(found.name).replace("_", "-") not in names:
                 wanted = found.name.replace("_", "-")
                 yield self.finding(
                     found.name_site.span,
-                    f"'{found.name}' is looked up as '{wanted}' by the gateway, so it works only in the terminal",
+                    f"'{found.name}' is looked up as '{wanted}' by the gateway, so it works only in the terminal"
+                    + (" unless the plugin's own hook answers it" if intercepts else ""),
+                    severity=Severity.INFO if intercepts else None,
                     fixes=partial(correct_name, found.name_site, found.name, wanted),
                 )

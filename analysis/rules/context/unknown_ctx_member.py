@@ -11,7 +11,7 @@ from ...findings import Finding, Severity
 from ...registrations import ContextUse
 from ...spelling import closest, did_you_mean
 from ..rule import Example, Rule
-from .uses import correct_name, outcome, provider_registrars
+from .uses import call_mismatches, correct_name, outcome, provider_registrars
 
 _OTHER_VERBS = re.compile(r"^(?:add_|on_|(?=tool$|hook$|command$))")
 _PLAIN_NAMES = {
@@ -74,7 +74,7 @@ class UnknownCtxMember(Rule):
                 use.site.span,
                 f"'{name}' is not a member of ctx, so {outcome(analysis, use)}{ending}",
                 severity=Severity.WARNING if use.guarded else analysis.target.unknown_severity,
-                fixes=partial(correct_name, use.site, name, guess),
+                fixes=partial(correct_name, use.site, name, guess if guess and _fits(analysis, guess, use) else None),
             )
 
 
@@ -85,6 +85,12 @@ def _guess(analysis: Analysis, use: ContextUse) -> str | None:
     present = [name for name in members if analysis.target.has(members[name].availability)]
     word = _PLAIN_NAMES.get(use.member) or _OTHER_VERBS.sub("register_", use.member)
     return word if word in present else closest(use.member, present, 0.85)
+
+
+def _fits(analysis: Analysis, name: str, use: ContextUse) -> bool:
+    """Whether the name is all that is wrong, so that changing it mends the line."""
+    member = analysis.contract.members[name]
+    return not use.call or use.spread or (member.kind == "method" and not call_mismatches(analysis, member, use))
 
 
 def _is_fallback(use: ContextUse) -> bool:

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import libcst as cst
 
-from ...analysis import Analysis, per_analysis
-from ...callables.signatures import BY_POSITION
+from ...analysis import Analysis, per_analysis, per_evaluation
+from ...callables.signatures import BY_POSITION, Call, Mismatch, Signature
 from ...contract import Availability, Member, ProviderContext
-from ...findings import Fix
+from ...findings import Finding, Fix
 from ...plugin import Loader
 from ...python.line import Site
 from ...registrations import Argument, ContextUse
 from ...text import Edit
-from ...values import Const, options, text_of
+from ...values import Const, Function, Parameter, Passing, options, text_of
 from ..callbacks import correct_string
 
 _CATEGORIES = {Loader.MEMORY: "memory", Loader.CONTEXT_ENGINE: "context_engine", Loader.CRON: "cron"}
@@ -36,7 +36,7 @@ class Invocation(NamedTuple):
         return any(each.required and each.name not in self.arguments for each in self.member.parameters)
 
 
-@per_analysis
+@per_evaluation
 def invocations(analysis: Analysis) -> list[Invocation]:
     found = []
     for use in analysis.evaluation.uses:
@@ -45,6 +45,30 @@ def invocations(analysis: Analysis) -> list[Invocation]:
             named = dict(zip(slots(member), use.positional, strict=False))
             found.append(Invocation(use, use.call, member, named | use.keywords))
     return found
+
+
+def judge_invocations(analysis: Analysis, judge: Callable[[Analysis, Invocation], Iterable[Finding]]) -> list[Finding]:
+    """For a judge whose silence depends on the evaluation alone: a call that it has passed is not put to it again."""
+    memo = analysis.evaluation.memo
+    verdicts = [(each, [*judge(analysis, each)]) for each in memo.get(judge, invocations(analysis))]
+    memo[judge] = [each for each, findings in verdicts if findings]
+    return [finding for _, findings in verdicts for finding in findings]
+
+
+def accepted(analysis: Analysis, member: Member) -> list[Parameter]:
+    parameters = [Parameter(found.name, found.passing, found.required) for found in member.parameters]
+    if member.name != "register_platform":
+        return parameters
+    # Its `**entry_kwargs` go on to a dataclass, which refuses what it does not know.
+    named = {found.name: found for found in parameters if found.passing is not Passing.VAR_KEYWORD}
+    extra = [name for name in analysis.contract.platform_fields if name not in named]
+    return [*named.values(), *(Parameter(name, Passing.KEYWORD_ONLY, False) for name in extra)]
+
+
+def call_mismatches(analysis: Analysis, member: Member, use: ContextUse) -> list[Mismatch]:
+    """Why a method refuses the arguments of a call."""
+    signature = Signature(Function(member.name, None, accepted(analysis, member)))
+    return signature.mismatches(Call(len(use.positional), (*use.keywords,)))
 
 
 def slots(member: Member) -> list[str]:

@@ -2,22 +2,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import libcst as cst
 
 from ...analysis import Analysis
-from ...callables import Call, Problem, Signature, quoted
-from ...contract import Member
+from ...callables import Problem, quoted
 from ...findings import Finding, Fix, Severity
 from ...python.block import Block
 from ...python.edits import set_keyword, string_literal
 from ...python.line import Line, Site
 from ...spelling import closest, did_you_mean
 from ...text import Edit, Span, insert
-from ...values import Function, Mapping, Parameter, Passing
+from ...values import Mapping
 from ..rule import Example, Rule
-from .uses import Invocation, invocations, outcome
+from .uses import Invocation, accepted, call_mismatches, judge_invocations, outcome
 
 _OTHER_WORDS = {
     "name": ("id", "key", "tool_name", "command"),
@@ -76,9 +76,7 @@ class WrongCtxArguments(Rule):
     )
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
-        for invocation in invocations(analysis):
-            if not _is_attempt(invocation):
-                yield from self._judge(analysis, invocation)
+        yield from judge_invocations(analysis, self._judge)
         for use in analysis.evaluation.uses:
             member = analysis.contract.members.get(use.member)
             if use.call and member and member.kind != "method":
@@ -86,11 +84,11 @@ class WrongCtxArguments(Rule):
 
     def _judge(self, analysis: Analysis, invocation: Invocation) -> Iterator[Finding]:
         use, call, member, _ = invocation
-        parameters = _parameters(analysis, member)
-        signature = Signature(Function(member.name, None, parameters))
-        problems = {found.problem: found for found in signature.mismatches(Call(len(use.positional), (*use.keywords,)))}
-        if not problems:
+        problems = {found.problem: found for found in call_mismatches(analysis, member, use)}
+        if not problems or _is_attempt(invocation):
             return
+        if use.guarded and _only_asked_for(analysis, invocation):
+            use = replace(use, guarded=False)
         effect = f"so {outcome(analysis, use)}"
         severity = Severity.WARNING if use.guarded else Severity.ERROR
         if member.name == "register_tool" and _skips_toolset(invocation):
@@ -100,7 +98,9 @@ class WrongCtxArguments(Rule):
             )
             return
         missing = [] if use.spread or Problem.MISSING not in problems else [*problems[Problem.MISSING].names]
-        free = [parameter.name for parameter in parameters if parameter.name not in invocation.arguments]
+        free = [
+            parameter.name for parameter in accepted(analysis, member) if parameter.name not in invocation.arguments
+        ]
         for keyword in problems[Problem.UNEXPECTED].names if Problem.UNEXPECTED in problems else ():
             guess = next((name for name in free if keyword in _OTHER_WORDS.get(name, ())), closest(keyword, free, 0.75))
             if guess in missing:
@@ -129,16 +129,6 @@ class WrongCtxArguments(Rule):
                 yield self.finding(use.site.span, f"'{member.name}' {reason}, {effect}", severity=severity)
 
 
-def _parameters(analysis: Analysis, member: Member) -> list[Parameter]:
-    parameters = [Parameter(found.name, found.passing, found.required) for found in member.parameters]
-    if member.name != "register_platform":
-        return parameters
-    # Its `**entry_kwargs` go on to a dataclass, which refuses what it does not know.
-    named = {found.name: found for found in parameters if found.passing is not Passing.VAR_KEYWORD}
-    extra = [name for name in analysis.contract.platform_fields if name not in named]
-    return [*named.values(), *(Parameter(name, Passing.KEYWORD_ONLY, False) for name in extra)]
-
-
 def _is_attempt(invocation: Invocation) -> bool:
     """Whether the call is one of several spellings among which the plugin picks by signature, version or TypeError."""
     if not invocation.use.conditional and not invocation.use.guarded:
@@ -148,6 +138,14 @@ def _is_attempt(invocation: Invocation) -> bool:
         if any(_PICKS.match(part.line.code) for part in (statement, *statement.clauses)):
             return True
     return False
+
+
+def _only_asked_for(analysis: Analysis, invocation: Invocation) -> bool:
+    """Whether all that guards a call in `register` is a test that the method exists, which stops no TypeError."""
+    register, header = analysis.evaluation.register, invocation.call.line.parent
+    defined = register and register.site
+    test = re.compile(rf"""if hasattr\(\w+, ["']{invocation.member.name}["']\):""")
+    return bool(header and test.fullmatch(header.text) and defined and header.parent is defined.line)
 
 
 def _statement_of(header: Line) -> Block:

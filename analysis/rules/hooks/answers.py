@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...callables import described, quoted, type_of
 from ...contract import Hook, ReturnShape, Target, Version
 from ...findings import Severity
-from ...values import Const, Mapping, Value, text_of
+from ...values import Const, Mapping, Sequence, Value, text_of
 
 REFUSALS = ("block", "blocked", "deny", "denied", "reject", "cancel", "abort", "veto", "stop", "skip")
 """Words that stop something, as a key or as the value of one of the `SELECTORS`."""
@@ -66,6 +65,8 @@ def _asks_nothing(hook: Hook, value: Value) -> bool:
         if value.value is False:
             return hook.name != "pre_tool_call"
         return not value.value or value.value is True or str(value.value).lower() in PERMISSIONS
+    if isinstance(value, Sequence):
+        return not (value.items or value.open)
     if not isinstance(value, Mapping):
         return type_of(value) == "bool" and hook.name != "pre_tool_call"
     said = {key: item.value for key, (_, item, _) in value.entries.items() if isinstance(item, Const)}
@@ -107,9 +108,9 @@ def _judge_dict(hook: Hook, target: Target, answer: Mapping) -> Objection | None
     return Objection(f"ignores {what}{_ending(hook, target)}")
 
 
-def _shapes(hook: Hook) -> Sequence[ReturnShape]:
+def _shapes(hook: Hook) -> list[ReturnShape]:
     if hook.name != "pre_verify":
-        return hook.shapes
+        return [*hook.shapes]
     # This hook takes any mixture of its two spellings.
     return [
         first._replace(when={key: word}, required=third.required)

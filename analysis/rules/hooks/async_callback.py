@@ -51,7 +51,7 @@ class AsyncCallback(Rule):
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         seen = set()
         for callback in callbacks(analysis):
-            function = next((result.coroutines[0] for result in callback.results if result.coroutines), None)
+            function = callback.coroutine
             if function and function.site not in seen and (verdict := _verdict(analysis, callback)):
                 seen.add(function.site or function)
                 yield self.finding(

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
-from ...analysis import Analysis, per_analysis
-from ...callables import Call, Frame, Reach, Result, body_of, frames, keyword_reach, results
+from ...analysis import Analysis
+from ...callables import Call, Callee, body_of, callees
 from ...contract import Hook
 from ...findings import Severity
 from ...registrations import Registration
@@ -27,29 +25,14 @@ _MEANT = {
 _SURROUNDINGS = ("session_id", "task_id", "turn_id", "api_request_id", "tool_call_id", "platform", "model", "provider")
 
 
-class Callback:
+class Callback(Callee):
     def __init__(self, analysis: Analysis, registration: Registration, hook: Hook) -> None:
+        # The call has every keyword of any release, so that what is missing from it is missing from them all.
+        super().__init__(analysis, registration.value("callback"), Call(0, tuple(hook.payload)))
         self.registration = registration
         self.hook = hook
         self.is_middleware = registration.kind == "middleware"
         self.label = f"{registration.kind.capitalize()} '{hook.name}'"
-        self.value = registration.value("callback")
-        self.call = Call(0, tuple(hook.payload))
-        """With every keyword of any release, so that what is missing from it is missing from them all."""
-        self._analysis = analysis
-
-    @cached_property
-    def frames(self) -> list[Frame]:
-        return frames(self._analysis, self.value, self.call)
-
-    @cached_property
-    def reach(self) -> Reach:
-        """Where its `**kwargs` goes."""
-        return keyword_reach(self._analysis, self.value, self.call)
-
-    @cached_property
-    def results(self) -> list[Result]:
-        return results(self._analysis, self.value, self.call)
 
     @property
     def loss(self) -> str:
@@ -66,30 +49,29 @@ class Callback:
         """Whether it reads a key of the payload, as a parameter or from `**kwargs`."""
         bodies = [body_of(frame.signature.function) for frame in self.frames]
         named = any(body and key in body.parameters and body.uses(key) for body in bodies)
-        return named or any(key in used.keys for used in self.reach.usages)
+        return named or any(key in used.keys for used in self.keyword_reach.usages)
 
-    def weigh_absent(self, key: str) -> Severity | None:
+    def weigh_absent(self, key: str, *, has_stand_in: bool = False) -> Severity | None:
         """How much it matters that the callback asks, with a default, for a key that it is never passed."""
         if meant := self.meant_by(key):
             return None if self.uses(meant) else Severity.WARNING
+        of_other_hook = key in self.analysis.contract.part("hooks")["keys"]
         if self.hook.shapes and any(result.type != "NoneType" for result in self.results):
-            return Severity.WARNING
+            # A key of the plugin's own invention beside real ones is an option for its tests or for another host,
+            # unless it may be one of the tool's arguments, looked for in the wrong place.
+            invented = not of_other_hook and "args" not in self.hook.payload and any(map(self.uses, self.hook.payload))
+            return Severity.INFO if has_stand_in or invented else Severity.WARNING
         if key in _SURROUNDINGS:
             return None
-        return Severity.WARNING if key in self._analysis.contract.part("hooks")["keys"] else Severity.INFO
+        return Severity.WARNING if of_other_hook else Severity.INFO
 
 
-@per_analysis
+@callees
 def callbacks(analysis: Analysis) -> list[Callback]:
     """Those of the hooks and middleware whose payloads are known."""
-    contract = analysis.contract
+    known = {"hook": analysis.contract.hooks, "middleware": analysis.contract.middleware}
     return [
         Callback(analysis, registration, hook)
-        for registration in analysis.registered("hook", "middleware")
-        if (
-            hook := (contract.hooks if registration.kind == "hook" else contract.middleware).get(
-                registration.name or ""
-            )
-        )
-        and hook.described
+        for registration in analysis.registered(*known)
+        if (hook := known[registration.kind].get(registration.name or "")) and hook.described
     ]

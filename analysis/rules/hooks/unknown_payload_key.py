@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from ...analysis import Analysis
-from ...callables import Call, Reach, keyword_reach, unmet_reads
+from ...callables import Call, Callee, callees, unmet_reads
 from ...contract.target import NEWEST
 from ...findings import Finding, Severity
 from ...spelling import did_you_mean
 from ..callbacks import correct_string, registered_here
 from ..rule import Example, Rule
-from .callback import Callback, callbacks
+from .callback import callbacks
 
 
 class UnknownPayloadKey(Rule):
@@ -21,7 +21,8 @@ class UnknownPayloadKey(Rule):
 
     These are not reported: a second spelling that is tried beside a real one, a key that another hook with the same
     callback passes, and a key that the plugin passes itself. In a callback that only observes, a key that resembles
-    none of Hermes's is info, and asking for a label such as `turn_id` is not reported.
+    none of Hermes's is info, and asking for a label such as `turn_id` is not reported. In one that answers, it is info
+    where the key has a default that means something, or looks like an option of the plugin's own.
 
     Where the key that was meant can be guessed, an unsafe fix puts it in.
     """
@@ -50,10 +51,13 @@ class UnknownPayloadKey(Rule):
     )
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
-        offers = [(callback, callback.reach, callback.hook.payload.keys()) for callback in callbacks(analysis)]
-        for callback, read in unmet_reads(analysis, [*offers, *_undescribed(analysis)]):
-            severity = callback and (Severity.WARNING if read.raises else callback.weigh_absent(read.key))
-            if callback is None or severity is None:
+        offers = [(callback, callback.keyword_reach, callback.hook.payload.keys()) for callback in callbacks(analysis)]
+        others = [(None, other.keyword_reach, None) for other in _undescribed(analysis)]
+        for callback, read in unmet_reads(analysis, [*offers, *others]):
+            if callback is None:
+                continue
+            weight = callback.weigh_absent(read.key, has_stand_in=read.has_stand_in)
+            if (severity := Severity.WARNING if read.raises else weight) is None:
                 continue
             guess = callback.meant_by(read.key)
             # A key that the function names as a parameter is not left in `**kwargs`.
@@ -69,9 +73,9 @@ class UnknownPayloadKey(Rule):
             )
 
 
-def _undescribed(analysis: Analysis) -> Iterator[tuple[Callback | None, Reach, None]]:
+@callees
+def _undescribed(analysis: Analysis) -> list[Callee]:
     """The callbacks of hooks whose names or payloads are unknown, and which may therefore be passed anything."""
     described = {callback.registration for callback in callbacks(analysis)}
-    for registration in analysis.registered("hook", "middleware"):
-        if registration not in described:
-            yield None, keyword_reach(analysis, registration.value("callback"), Call()), None
+    others = [found for found in analysis.registered("hook", "middleware") if found not in described]
+    return [Callee(analysis, found.value("callback"), Call()) for found in others]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 from functools import partial
 
 from ...analysis import Analysis
-from ...callables import unmet_reads
+from ...callables import unmet_reads, until_edited
 from ...findings import Finding, Related, Severity
 from ...spelling import closest, did_you_mean
 from ..callbacks import correct_string
@@ -57,7 +57,7 @@ class ArgumentNotInSchema(Rule):
     )
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
-        offers = ((tool, tool.reach, _offered(tool)) for tool in tools(analysis))
+        offers = ((tool, tool.argument_reach, _offered(tool)) for tool in tools(analysis))
         for tool, read in unmet_reads(analysis, offers, _is_slip):
             key = read.key
             if _is_explained(tool, key):
@@ -73,6 +73,7 @@ class ArgumentNotInSchema(Rule):
             )
 
 
+@until_edited
 def _offered(tool: Tool) -> Set[str] | None:
     """None where the model may send anything, or where another rule has more to say about the schema."""
     data, parameters = tool.data, tool.parameters
@@ -87,7 +88,7 @@ def _offered(tool: Tool) -> Set[str] | None:
 
 
 def _unread(tool: Tool) -> list[str]:
-    usages = tool.reach.usages
+    usages = tool.argument_reach.usages
     return [name for name in tool.properties if isinstance(name, str) and all(name not in used.keys for used in usages)]
 
 
@@ -95,7 +96,7 @@ def _is_slip(tool: Tool, key: str) -> bool:
     """Whether the key resembles a property that the handler and its helpers never name."""
     unread = _unread(tool)
     meant = closest(key, unread, 0.8) if unread else None
-    lines = (line.text for used in tool.reach.usages for line in used.body.lines)
+    lines = (line.text for used in tool.argument_reach.usages for line in used.body.lines)
     return meant is not None and not any(f'"{meant}"' in text or f"'{meant}'" in text for text in lines)
 
 

@@ -41,7 +41,7 @@ def set_async_flag(analysis: Analysis, tool: Tool, wanted: bool) -> list[Fix]:
 
 def _shows_its_kind(tool: Tool) -> bool:
     """Whether `inspect.iscoroutinefunction` tells the truth about the handler."""
-    plain = isinstance(tool.handler, Function | Partial) and len(tool.frames) > 0
+    plain = isinstance(tool.value, Function | Partial) and len(tool.frames) > 0
     return plain and _agrees(tool, tool.frames[0].signature.function.is_async)
 
 

@@ -46,8 +46,7 @@ class AsyncHandlerNotFlagged(Rule):
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         for tool in tools(analysis):
-            function = next((result.coroutines[0] for result in tool.results if result.coroutines), None)
-            if function and tool.is_async is False:
+            if tool.is_async is False and (function := tool.coroutine):
                 yield self.finding(
                     argument_span(analysis, tool.registration, "handler"),
                     f"{tool.label} is registered without is_async=True, so the async function '{function.name}' "

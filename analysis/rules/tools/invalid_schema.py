@@ -6,6 +6,7 @@ from functools import partial
 import libcst as cst
 
 from ...analysis import Analysis
+from ...callables.literals import UNKNOWN, type_of
 from ...callables.schemas import NotJson, site_at
 from ...findings import Finding, Fix, Severity
 from ...manifest.edits import offer
@@ -65,7 +66,7 @@ class InvalidSchema(Rule):
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         seen = set()
         for tool in tools(analysis):
-            if tool.data is ...:
+            if tool.data is ... and type_of(tool.schema or UNKNOWN) != "str":
                 continue
             if not isinstance(tool.data, dict):
                 yield self.finding(

@@ -5,10 +5,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+import libcst as cst
+
 from ...analysis import Analysis
+from ...callables import until_edited
 from ...callables.edits import entry_text, nest_entries, rename_key
 from ...findings import Finding, Fix, Severity
 from ...manifest.edits import offer
+from ...python.edits import dotted_name
 from ...spelling import closest
 from ..callbacks import registered_here
 from ..rule import Example, Rule
@@ -77,8 +81,11 @@ class MisplacedParameters(Rule):
                 )
 
 
+@until_edited
 def misplacement(tool: Tool) -> Misplacement | None:
     data, unseen = tool.data, "so the model sees no arguments"
+    if data is ... and _is_model_schema(tool):
+        return Misplacement((), f"has a model's JSON Schema as its whole schema, not under 'parameters', {unseen}")
     if not isinstance(data, dict) or tool.is_wrapped:
         return None
     if tool.is_flat:
@@ -102,6 +109,13 @@ def misplacement(tool: Tool) -> Misplacement | None:
         if (_describes_arguments(item) or (item is ... and key in _OTHER_NAMES)) and _stands_for_parameters(key):
             return Misplacement((key,), f"has '{key}' where Hermes reads 'parameters', {unseen}", partial(_rename, key))
     return None
+
+
+def _is_model_schema(tool: Tool) -> bool:
+    """Whether the schema is passed straight from pydantic."""
+    passed = tool.registration.arguments.get("schema")
+    node = passed and passed.site.node
+    return isinstance(node, cst.Call) and dotted_name(node.func).endswith(".model_json_schema")
 
 
 def _describes_arguments(data: object) -> bool:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import cached_property
 from typing import Any
 
-from ...analysis import Analysis, per_analysis
-from ...callables import Call, Frame, Mismatch, Reach, Result, argument_reach, frames, results
+from ...analysis import Analysis
+from ...callables import Call, Callee, callees
 from ...callables.literals import UNKNOWN
 from ...callables.schemas import site_at
 from ...registrations import Registration
@@ -15,36 +15,17 @@ from ...values import Const, Mapping, Value
 from .validity import KEYWORDS, TYPES, review
 
 
-class Tool:
+class Tool(Callee):
     def __init__(self, analysis: Analysis, registration: Registration, call: Call) -> None:
+        super().__init__(analysis, registration.value("handler"), call)
         self.registration = registration
         self.label = f"Tool '{registration.name}'" if registration.name is not None else "This tool"
-        self.handler = registration.value("handler")
-        self.call = call
         self.schema = _offered(registration)
         self.review = review(self.schema or UNKNOWN)
         self.data = self.review.data
         """The schema as plain data."""
-        self._analysis = analysis
 
     @cached_property
-    def frames(self) -> list[Frame]:
-        return frames(self._analysis, self.handler, self.call)
-
-    @cached_property
-    def mismatches(self) -> list[tuple[Frame, Mismatch]]:
-        return [(frame, mismatch) for frame in self.frames for mismatch in frame.mismatches]
-
-    @cached_property
-    def results(self) -> list[Result]:
-        return results(self._analysis, self.handler, self.call)
-
-    @cached_property
-    def reach(self) -> Reach:
-        """Where the model's arguments go."""
-        return argument_reach(self._analysis, self.handler, self.call)
-
-    @property
     def is_async(self) -> bool | None:
         """None where it is unknown."""
         flag = self.registration.value("is_async")
@@ -52,14 +33,14 @@ class Tool:
             return None if self.registration.spread else False
         return bool(flag.value) if isinstance(flag, Const) else None
 
-    @property
+    @cached_property
     def is_wrapped(self) -> bool:
         data = self.data
         return (
             isinstance(data, dict) and "function" in data and "parameters" not in data and _is_object(data["function"])
         )
 
-    @property
+    @cached_property
     def parameters(self) -> Any:
         return self.data.get("parameters") if isinstance(self.data, dict) else None
 
@@ -95,7 +76,7 @@ class Tool:
         return value if isinstance(value, Mapping) else None
 
 
-@per_analysis
+@callees
 def tools(analysis: Analysis) -> list[Tool]:
     call = Call(1, tuple(analysis.contract.tool_keywords))
     return [Tool(analysis, registration, call) for registration in analysis.registered("tool")]

@@ -41,8 +41,8 @@ class UncallableHandler(Rule):
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         for tool in tools(analysis):
-            if tool.handler and uncallable(analysis, tool.handler):
+            if tool.value and uncallable(analysis, tool.value):
                 yield self.finding(
                     argument_span(analysis, tool.registration, "handler"),
-                    f"{tool.label} fails on every call: its handler is {kind_of(tool.handler)}, which is not callable",
+                    f"{tool.label} fails on every call: its handler is {kind_of(tool.value)}, which is not callable",
                 )

@@ -60,13 +60,21 @@ class WrongHandlerParameters(Rule):
                     parameter_span(function, names[0], registration)
                     if names
                     else function_span(function, registration),
-                    f"{tool.label} fails on every call: {role(function, 'handler')} {_fault(tool, mismatch)}",
+                    f"{tool.label} fails on every call: {_fault(tool, mismatch)}",
                     related=registered_here(registration),
                     fixes=partial(_fixes, tool, mismatch),
                 )
 
 
 def _fault(tool: Tool, mismatch: Mismatch) -> str:
+    function = mismatch.function
+    gets_arguments = any(used.body is body_of(function) for used in tool.argument_reach.usages)
+    if mismatch.problem is Problem.REPEATED and not gets_arguments and function.node:
+        return f"'{function.name}' {mismatch.reason}, because Hermes's keywords are passed on to it as well"
+    return f"{role(function, 'handler')} {_handler_fault(tool, mismatch)}"
+
+
+def _handler_fault(tool: Tool, mismatch: Mismatch) -> str:
     if mismatch.problem is Problem.SURPLUS:
         return "has no positional parameter for the dict of the model's arguments"
     if mismatch.problem is Problem.REPEATED:

@@ -41,6 +41,7 @@ def found(text, hermes="0.20.2"):
 
 
 FAULTS = [
+    ("ctx.add_tool('ping', ping)", "unknown-ctx-member", "add_tool", "'register_tool'?"),
     ("ctx.config.get('x')", "unknown-ctx-member", "config", "get_config"),
     ("ctx.logger.info('hi')", "unknown-ctx-member", "logger", "will not load"),
     ("api = ctx\napi.add_command('a', echo)", "unknown-ctx-member", "add_command", "'register_command'?"),
@@ -189,6 +190,19 @@ def test_severity_at_the_edges_of_what_is_known():
     assert found(plugin("ctx.brand_new()"), "0.30.0")[0][1] == "warning"
     assert found(plugin("ctx.register_skill('a', str(HERE / 'skills/a/SKILL.md'))"), None)[0][1] == "error"
     assert found(plugin("ctx.register_skill('a', str(HERE / 'skills/a/SKILL.md'))"), "0.22.0") == []
+
+
+def test_asking_for_a_method_does_not_excuse_its_arguments():
+    ((_, severity, _, message),) = found(
+        plugin('if hasattr(ctx, "register_tool"):\n    ctx.register_tool("a", SCHEMA, ping)')
+    )
+    assert severity == "error"
+    assert "will not load" in message
+
+
+def test_a_plugin_may_answer_its_own_command_in_the_gateway():
+    body = "ctx.register_command('a_b', echo)\nctx.register_hook('pre_gateway_dispatch', lambda **kwargs: None)"
+    assert [each[:2] for each in found(plugin(body))] == [("underscore-in-command", "info")]
 
 
 def test_a_declared_override_is_only_a_note():

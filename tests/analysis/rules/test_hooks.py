@@ -162,9 +162,59 @@ FAULTY = {
             #      ^^^^^^ ignored-callback-result
         """,
     ),
+    "a wrong key whose value is converted afterwards": (
+        "pre_tool_call",
+        """
+        def run(**kwargs):
+            given = kwargs.get("tool_input") or {}
+            #                  ^^^^^^^^^^^^ unknown-payload-key (warning): Did you mean 'args'
+            if isinstance(given, str):
+                given = functools.parse(given)
+            print(given)
+        """,
+    ),
+    "options of the plugin's own beside a real key": (
+        "pre_llm_call",
+        """
+        def run(user_message, **kwargs):
+            folder = kwargs.get("notes_folder")
+            #                   ^^^^^^^^^^^^^^ unknown-payload-key (info)
+            origin = kwargs.get("source") or "chat"
+            #                   ^^^^^^^^ unknown-payload-key (info)
+            return f"{user_message}{folder}{origin}"
+        """,
+    ),
+    "a tool's argument looked for among the keywords": (
+        "pre_tool_call",
+        """
+        def run(tool_name, **kwargs):
+            if tool_name == "web_extract" and kwargs.get("urls"):
+                #                                        ^^^^^^ unknown-payload-key (warning)
+                return {"action": "block", "message": "No."}
+        """,
+    ),
+    "a list that is filled later": (
+        "pre_tool_call",
+        """
+        def run(**kwargs):
+            answers = []
+            answers.append({"action": "block", "message": "No."})
+            return answers
+            #      ^^^^^^^ ignored-callback-result
+        """,
+    ),
 }
 
 CORRECT = {
+    "spellings for several hosts, with ours in a table": (
+        "post_llm_call",
+        """
+        def run(**kwargs):
+            if text := kwargs.get("transcript") or kwargs.get("text"):
+                print(text)
+            print([kwargs.get(key) for key in ("user_message", "question")])
+        """,
+    ),
     "shared by several hooks": (
         "pre_tool_call pre_llm_call post_tool_call",
         """
@@ -294,6 +344,7 @@ def test_ignored_answers(hook, answer):
         ("pre_tool_call", '{"action": "allow"}'),
         ("pre_tool_call", '{"block": False}'),
         ("pre_tool_call", "{}"),
+        ("pre_tool_call", "[]"),
         ("pre_tool_call", "True"),
         ("pre_tool_call", '{"action": "approve"}'),
         ("pre_tool_call", '{"action": functools.decide(), "message": "No."}'),

@@ -248,9 +248,39 @@ FAULTY = {
             ctx.register_tool("b", "demo", SCHEMA, run, check_fn=later)
             #                                                    ^^^^^ broken-check-fn: never hidden
     """,
+    "a method of an object that the handler makes": """
+        class Store:
+            def listing(self):
+                return {"items": 1}
+        def run(args, **kwargs):
+            store = Store()
+            return store.listing()
+            #      ^^^^^^^^^^^^^^^ non-string-result
+    """,
+    "a response's JSON, and JSON as bytes": """
+        import requests
+        def run(args, **kwargs):
+            if args:
+                return requests.get("").json()
+                #      ^^^^^^^^^^^^^^^^^^^^^^^ non-string-result: a dict
+            return json.dumps({}).encode()
+            #      ^^^^^^^^^^^^^^^^^^^^^^^ non-string-result: bytes
+    """,
+    "a helper that gets one of Hermes's keywords twice": """
+        def user(session_id, **kwargs):
+            #    ^^^^^^^^^^ wrong-handler-parameters: call: 'user' gets two values
+            return session_id
+        def run(args, **kwargs):
+            return user(kwargs.get("session_id"), **kwargs)
+    """,
 }
 
 CORRECT = {
+    "methods named like those that give no string": """
+        import models
+        def run(args, **kwargs):
+            return models.Reply().json() if args else json.JSONEncoder().encode({})
+    """,
     "every keyword named": """
         def run(args, task_id=None, session_id=None, user_task=None):
             return ""

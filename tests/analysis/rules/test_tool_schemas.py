@@ -161,6 +161,20 @@ def test_fixes_keep_the_layout(before, after):
     check_fix(plugin(before), plugin(after), only=RULES)
 
 
+@pytest.mark.parametrize(
+    ("schema", "rule"), [("Input.model_json_schema()", "misplaced-parameters"), ("json.dumps({})", "invalid-schema")]
+)
+def test_a_schema_that_a_library_makes(schema, rule):
+    text = f"""
+        import json
+        from models import Input
+        def register(ctx):
+            ctx.register_tool("do", "demo", {schema}, lambda args, **kwargs: "")
+            #                               {"^" * len(schema)} {rule}
+        """
+    assert check(text, only=RULES)
+
+
 def test_the_plain_tests_agree_with_jsonschema():
     rng, metaschema = random.Random(4), Draft202012Validator(Draft202012Validator.META_SCHEMA)
     values = [None, True, -1, 0, 1.5, "", "x", [], ["x"], ["x", "x"], [1], [{}], {}, {"a": {}}, {"a": 1}]
