@@ -1,7 +1,8 @@
 """Changes to a manifest that keep its comments, quoting, style, indentation and line endings.
 
 Each is tried out before it is offered. It gives no edits unless the result reads back as the old data with just that
-change, which rules out, for one, editing a list that an alias shares.
+change, which rules out, for one, editing a list that an alias shares. Only a plain list of names is edited without that
+trial, since a report may offer a fix for each of a thousand names.
 """
 
 from __future__ import annotations
@@ -52,6 +53,8 @@ def add_names(manifest: Manifest, key: str, names: Sequence[str]) -> list[Edit]:
     key_node, node = manifest.entry(key) or (None, None)
     if not (manifest.root and key_node and node):
         return set_value(manifest, (key,), new)
+    if _is_plain_list(manifest, node):
+        return next(splices.append_items(manifest.document, node, new))
     if old is None:
         ways = [splices.fill_list(manifest.document, manifest.root, key_node, node, new)]
     else:
@@ -74,6 +77,8 @@ def remove(manifest: Manifest, route: Route) -> list[Edit]:
     if entry is None or holder is None:
         return []
     (key, node), (list_key, parent) = entry, holder
+    if list_key and _is_plain_list(manifest, parent):
+        return splices.remove_list_item(manifest.document, list_key, parent, node)
     if node not in parent.children:
         return []
     if key:
@@ -125,8 +130,10 @@ def require_hermes(manifest: Manifest | None, version: Version) -> list[Fix]:
 
 
 def in_turn(manifest: Manifest, steps: Iterable[Step]) -> list[Edit]:
-    """One edit for several changes, each made on the result of the last. None is made unless all can be."""
-    now = manifest
+    """The edits for several changes, each made on the result of the last. None is made unless all can be."""
+    now, steps = manifest, list(steps)
+    if len(steps) == 1:
+        return steps[0](manifest)
     for step in steps:
         if not (edits := step(now)):
             return []
@@ -143,6 +150,14 @@ def after(edits: Sequence[Edit]) -> Manifest:
     """The manifest that some edits to it would give."""
     [(document, text)] = apply_edits(edits).items()
     return read_manifest(Document(document.path, text))
+
+
+def _is_plain_list(manifest: Manifest, node: Node) -> bool:
+    """Whether a list has only names written in the usual way, and nothing else in the manifest can share it."""
+    if (key := (_is_plain_list, node)) not in manifest.memo:
+        shares = manifest.root is None or any(other.anchored for other in manifest.root.walk())
+        manifest.memo[key] = not shares and splices.holds_plain_names(manifest.document, node)
+    return manifest.memo[key]
 
 
 def _first_sound(manifest: Manifest, ways: Iterable[list[Edit]], expected: Any) -> list[Edit]:

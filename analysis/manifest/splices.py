@@ -12,6 +12,7 @@ from ..text import Document, Edit, Span, insert, replace
 from .nodes import Loader, Node
 
 _PLAIN = re.compile(r"[^\W\d][\w./-]*")
+_NAME = re.compile(r"""(["']?)\w[\w./-]*\1""")
 _COLON = re.compile(r"[ \t]*:")
 _COMMA = re.compile(r"(?:\s|#[^\r\n]*+)*+,")
 _BLANKS = re.compile(r"[ \t]*")
@@ -35,6 +36,18 @@ def written(value: object, style: str = "") -> str:
 
 def column(document: Document, offset: int) -> int:
     return len(document.text[document.line_start(offset) : offset].lstrip("\ufeff"))
+
+
+def holds_plain_names(document: Document, node: Node) -> bool:
+    """Whether a node is a list without a tag in which each item is one word, right after its dash if it has one."""
+    text = document.text
+    if node.kind != "list" or text[node.start] not in "[-":
+        return False
+    return all(
+        _NAME.fullmatch(text, item.start, item.end)
+        and (node.flow or _DASH.fullmatch(text, document.line_start(item.start), item.start))
+        for item in node.children
+    )
 
 
 def append_items(document: Document, node: Node, names: Sequence[str]) -> Iterator[list[Edit]]:

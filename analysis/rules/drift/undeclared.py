@@ -1,14 +1,13 @@
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
-from typing import Any, ClassVar
+from collections.abc import Iterator
+from functools import partial
+from typing import ClassVar
 
 from ...analysis import Analysis, per_analysis
 from ...findings import Finding, Fix, Related, Severity
 from ...manifest import DECLARING_KEYS, edits
 from ...spelling import did_you_mean
-from ...text import Edit
 from ..rule import Example, Rule
 from .comparison import Comparison, comparisons, registering_call
 from .renames import correct_near_miss
@@ -42,14 +41,11 @@ def _fixes(names: Comparison, name: str) -> Iterator[Fix]:
     manifest = names.analysis.manifest
     assert manifest is not None
     yield from correct_near_miss(names, name)
-    title = f"Declare '{name}' in {DECLARING_KEYS[names.kind]}"
-    declare_one = partial(edits.declare, manifest, {names.kind: [name]})
-    plain = _is_plain_omission(names, name)
+    key, plain = DECLARING_KEYS[names.kind], _is_plain_omission(names, name)
     if plain and (everything := _declare_all(names.analysis)):
         yield everything
-        yield Fix(title, _Deferred(declare_one), safe=True)
-    elif not names.is_unknown(name):
-        yield from edits.offer(title, declare_one(), safe=plain)
+    if not names.is_unknown(name):
+        yield from edits.offer(f"Declare '{name}' in {key}", edits.add_names(manifest, key, [name]), safe=plain)
 
 
 def _is_plain_omission(names: Comparison, name: str) -> bool:
@@ -65,19 +61,6 @@ def _declare_all(analysis: Analysis) -> Fix | None:
     count = sum(map(len, missing.values()))
     changes = edits.declare(analysis.manifest, missing) if analysis.manifest and count > 1 else []
     return Fix(f"Declare all {count} missing names", changes, safe=True) if changes else None
-
-
-class _Deferred(Sequence[Edit]):
-    """Edits written when they are read. A report lists a fix for each name, and each would read the manifest anew."""
-
-    def __init__(self, write: Callable[[], list[Edit]]) -> None:
-        self._edits = cache(write)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._edits()[index]
-
-    def __len__(self) -> int:
-        return len(self._edits())
 
 
 class UndeclaredTool(_Undeclared):

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import ClassVar
@@ -7,13 +8,17 @@ from typing import ClassVar
 from ...analysis import Analysis
 from ...contract import Shortfall
 from ...findings import Finding, Fix, Related, Severity
+from ...import_graph import import_graph
 from ...manifest import DECLARING_KEYS, edits
 from ...registrations import Registration
 from ...spelling import closest, did_you_mean
 from ...text import Span
+from ...values import text_of
 from ..rule import Example, Rule
 from .comparison import NEAR_MISS, Comparison, comparisons, registering_call
 from .renames import redeclare, rename
+
+_FIRES = re.compile(r"""\binvoke_hook\(\s*(?:hook_name\s*=\s*)?(?:["']([^"']*)|(\w+))""")
 
 
 class _Unknown(Rule):
@@ -33,7 +38,10 @@ class _Unknown(Rule):
         subject, key = f"{self.kind.capitalize()} '{name}'", DECLARING_KEYS[self.kind]
         guess = _guess(names, name)
         registration = None if names.waits_for_hermes(name) else _surest(names.registered[name])
-        if registration:
+        if registration and self.kind == "hook" and _is_fired_by_plugin(names.analysis, name):
+            severity, guess = Severity.WARNING, None
+            message = f"{subject} is fired only by this plugin, which works, but Hermes's doctor rejects it as unknown"
+        elif registration:
             severity = Severity.WARNING if registration.conditional else names.analysis.target.unknown_severity
             message = f"{subject} is unknown to Hermes, so its callback will never run"
         elif name not in names.declared:
@@ -63,6 +71,17 @@ class _Unknown(Rule):
                 related=related,
                 fixes=partial(edits.require_hermes, names.analysis.manifest, shortfall.needs),
             )
+
+
+def _is_fired_by_plugin(analysis: Analysis, name: str) -> bool:
+    """Hermes keeps a callback under any name, and `invoke_hook` takes any name."""
+    evaluator = analysis.evaluator
+    for source in import_graph(analysis).sources:
+        for literal, variable in (found for line in source.search(_FIRES) for found in _FIRES.findall(line.text)):
+            constant = evaluator.lookup(evaluator.module(source.path).scope, variable) if variable else None
+            if name in (literal, text_of(constant)):
+                return True
+    return False
 
 
 def _surest(registrations: list[Registration]) -> Registration | None:

@@ -60,6 +60,7 @@ def test_names_that_yaml_would_misread_are_quoted():
         ("k: [a, b]", 1, "k: [a]"),
         ("k: [ a ]", 0, "k: [ ]"),
         ("k: [\n  a,  # c\n  b\n]\n", 1, "k: [\n  a  # c\n]\n"),
+        ("k:\n  - # a - b\n    a\n  - b\n", 1, "k:\n  - # a - b\n    a\n"),
         ("k: [&first a]\nz: *first\n", 0, None),
     ],
 )

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from hermes_plugin_lsp.analysis.manifest import edits, read_manifest
 from hermes_plugin_lsp.analysis.text import apply_edits
 from support.plugins import assert_fixes_sound, check, check_fix, report, write
 from support.programs import hermes_python
@@ -230,3 +231,33 @@ def test_written_tool_answers_in_real_hermes(tmp_path, layout):
     home = {"HOME": str(tmp_path), "HERMES_HOME": str(tmp_path)}
     done = subprocess.run([hermes_python(), "-I", "-c", LOAD], env=home, capture_output=True, text=True, check=True)
     assert json.loads(done.stdout) in ("boo", '{"error": "ghost_tool is not implemented yet"}')
+
+
+@pytest.mark.parametrize("fired", ['"roll_made"', "EVENT"])
+def test_hook_that_the_plugin_fires_itself_does_run(fired):
+    check(
+        f"""{MANIFEST}provides_hooks: [roll_made, roll_lost]
+{CODE}EVENT = "roll_made"
+
+def announce():
+    from hermes_cli.plugins import invoke_hook
+    invoke_hook({fired}, value=4)
+
+def register(ctx):
+    ctx.register_hook("roll_made", run)
+    #                 ^^^^^^^^^^^ unknown-hook (warning): which works
+    ctx.register_hook("roll_lost", run)
+    #                 ^^^^^^^^^^^ unknown-hook (error): will never run
+""",
+        only=DRIFT,
+    )
+
+
+def test_fixes_for_many_names_do_not_each_read_the_manifest(tmp_path, monkeypatch):
+    ghosts = "".join(f"  - ghost_{number}\n" for number in range(30))
+    loop = 'def register(ctx):\n    for n in range(30):\n        ctx.register_tool(f"real_{n}", "dice", SCHEMA, run)\n'
+    write(tmp_path, f"{MANIFEST}provides_tools:\n{ghosts}{CODE}{loop}")
+    readings = []
+    monkeypatch.setattr(edits, "read_manifest", lambda document: readings.append(1) or read_manifest(document))
+    assert [len(found.fixes) for found in report(tmp_path).findings if found.rule in DRIFT] == [2] * 60
+    assert len(readings) <= 1
