@@ -9,12 +9,14 @@ from pathlib import Path
 
 from .contract import Contract
 from .files import Files
-from .folders import is_foreign, is_private, manifest_name, surroundings
+from .folders import TEST_FOLDERS, is_foreign, is_private, manifest_name, surroundings
 from .ignores import Ignores
 from .plugin import Plugin
 from .projects import PROJECT_FILES, SITE_FOLDERS, Project
 from .text import Document
 
+_NESTING = 3
+"""How far below a plugin others are looked for: enough for `plugins/CATEGORY/NAME`, and no walk through its data."""
 _HERMES_KEY = re.compile(
     r"\b(?:provides_(?:tools|hooks|middleware|locales)|requires_(?:env|hermes|plugins))\b"
     r"|^kind:\W*(?:standalone|backend|platform|exclusive|model-provider)\b",
@@ -68,7 +70,7 @@ def _roots(path: Path, files: Files, excluded: Callable[[Path], bool]) -> list[P
         root = plugin_root(path, files) or _named_root(path.parent, files)
         return [root] if root else []
     if manifest_name(files.listing(path)) and not _is_other_product(path, files) and not is_private(str(path)):
-        return [path]
+        return [path, *_nested(path, files, excluded)]
     found = list(_search(path, files, excluded))
     root = None if found else plugin_root(path / "__init__.py", files) or _named_root(path, files)
     return [root] if root else found
@@ -94,6 +96,7 @@ def _search(top: Path, files: Files, excluded: Callable[[Path], bool]) -> Iterat
         visited.add(real)
         if _has_our_manifest(folder, files) or Plugin(folder, files).portable:
             yield folder
+            yield from _nested(folder, files, excluded)
             continue
         yield from _pip_roots(folder, files)
         ignores = ignores.inside(folder, files)
@@ -101,6 +104,32 @@ def _search(top: Path, files: Files, excluded: Callable[[Path], bool]) -> Iterat
             child = folder / name
             if not (ignores.ignored(child) or excluded(child) or _leads_away(child, files)):
                 pending.append((child, ignores))
+
+
+def _nested(root: Path, files: Files, excluded: Callable[[Path], bool]) -> Iterator[Path]:
+    """More plugins in a plugin's folder, but not its tests' or its own packaged copy, which has the same name."""
+    pending = [(root, 0)]
+    for folder, depth in pending:
+        for name, is_folder in files.listing(folder).items():
+            if not is_folder or name.startswith(".") or name in TEST_FOLDERS:
+                continue
+            child = folder / name
+            if is_foreign(name, files.listing(child)) or excluded(child) or child.is_symlink():
+                continue
+            if depth + 1 < _NESTING:
+                pending.append((child, depth + 1))
+            is_another = _has_our_manifest(child, files) and Plugin(child, files).name != Plugin(root, files).name
+            if is_another and not _is_ignored(child, root, files):
+                yield child
+
+
+def _is_ignored(folder: Path, top: Path, files: Files) -> bool:
+    ignores = Ignores.above(top, files)
+    for name in folder.relative_to(top).parts:
+        ignores, top = ignores.inside(top, files), top / name
+        if ignores.ignored(top):
+            return True
+    return False
 
 
 def _leads_away(folder: Path, files: Files) -> bool:

@@ -169,9 +169,12 @@ def _read_setup_script(text: str) -> tuple[dict[Any, Any], dict[Any, Any]]:
     unreadable = (SyntaxError, ValueError, TypeError, RecursionError, MemoryError)
     given: dict[str, Any] = {}
     with suppress(*unreadable), warnings.catch_warnings(action="ignore"):
-        for node in ast.walk(ast.parse(text)):
+        module = ast.parse(text)
+        assignments = (node for node in module.body if isinstance(node, ast.Assign))
+        constants = {ast.unparse(node.targets[0]): node.value for node in assignments}
+        for node in ast.walk(module):
             if isinstance(node, ast.keyword) and node.arg in ("entry_points", "package_dir"):
                 with suppress(*unreadable):
-                    given[node.arg] = ast.literal_eval(node.value)
+                    given[node.arg] = ast.literal_eval(constants.get(ast.unparse(node.value), node.value))
     points = given.get("entry_points")
     return _read_ini(points)[0] if isinstance(points, str) else _table(points), _table(given, "package_dir")

@@ -26,6 +26,15 @@ def test_tree_gives_flat_and_nested_plugins_once_and_in_order(tmp_path):
     assert found(tmp_path, tmp_path / "b/__init__.py", tmp_path / "b", tmp_path / "a/inner") == ["b", "a/inner"]
 
 
+def test_plugins_below_a_plugin_are_found_but_not_its_copy_or_its_fixtures(tmp_path):
+    plugin(tmp_path, "name: top\n")
+    plugin(tmp_path / "src/top", "name: top\n")
+    for name in ("extra", "plugins/memory/notes", "tests/broken", "build/old", "node_modules/x"):
+        plugin(tmp_path / name)
+    write_plugin(tmp_path, {".gitignore": "build/\n"})
+    assert found(tmp_path) == [".", "extra", "plugins/memory/notes"]
+
+
 def test_search_skips_what_git_ignores_and_environments(tmp_path):
     for name in ("build/x", "env/lib/x", "node_modules/x", "sub/old", "sub/kept", "sub/private", "local"):
         plugin(tmp_path / name)
@@ -85,6 +94,7 @@ def test_editor_finds_the_nearest_plugin_even_before_its_manifest_is_saved(tmp_p
         {"pyproject.toml": PROJECT + '# tally = "old"\ntally = "pkg.main"\n'},
         {"pyproject.toml": '[tool.poetry.plugins."hermes_agent.plugins"]\ntally = "pkg.main"\n'},
         {"setup.cfg": "[options.entry_points]\nhermes_agent.plugins =\n    tally = pkg.main\n"},
+        {"setup.py": 'POINTS = {"hermes_agent.plugins": ["tally = pkg.main"]}\nsetup(entry_points=POINTS)\n'},
         {"setup.py": 'setup(name=NAME, entry_points={"hermes_agent.plugins": ["tally = pkg.main"]})\n'},
     ],
 )
