@@ -15,6 +15,9 @@ from .python.source import Source
 from .text import Document, Span
 
 _STATEMENT = re.compile(r"^(?:import|from)\b")
+_CALL = re.compile(r"""\b(?:import_module|__import__)\(\s*["'](\w[\w.]*)["']\s*\)""")
+_CALLERS = frozenset(("import_module", "__import__"))
+_BRANCHING = frozenset(("def", "lambda", "if", "elif", "else", "try", "except", "and", "or", "import"))
 _FROM = re.compile(r"from\s*(\.*)([\w.]*)[\s\\]*\bimport\b")
 _ALIAS = re.compile(r"#[^\r\n]*|(;)|([\w.]+|\*)(?:\s+as\s+(\w+))?")
 _IMPORT_FAILURE = re.compile(r"ImportError|ModuleNotFoundError|\b(?:Base)?Exception\b|^except\s*:")
@@ -44,6 +47,11 @@ class Import(NamedTuple):
     """What follows `from module import`."""
     alias: str | None = None
     """What follows `import module as`."""
+
+    @property
+    def is_call(self) -> bool:
+        """Whether it is written as `import_module("name")`."""
+        return self.line.keyword not in ("import", "from")
 
     @property
     def top(self) -> str:
@@ -100,7 +108,7 @@ class Statements:
             if _read not in line.memo:
                 line.memo[_read] = _read(line)
             self.all += line.memo[_read]
-        for found in self.all:
+        for found in [*self.all, *_calls(source)]:
             (self.relative if found.level else self.absolute.setdefault(found.top, [])).append(found)
 
 
@@ -118,6 +126,14 @@ def imports_of(source: Source) -> list[Import]:
 def absolute_imports(source: Source) -> dict[str, list[Import]]:
     """By the first part of the module's name."""
     return statements_of(source).absolute
+
+
+def _calls(source: Source) -> Iterator[Import]:
+    text = source.document.text
+    for line in source.search(_CALL) if "import_module(" in text or "__import__(" in text else ():
+        # In the header of a clause or beside a condition, it is not plain when the call is made.
+        if _CALLERS & line.words and _BRANCHING.isdisjoint(line.words):
+            yield from (Import(line, 0, found[1], found.start(1)) for found in _CALL.finditer(line.text))
 
 
 def _read(line: Line) -> list[Import]:
@@ -164,6 +180,13 @@ def trail(folder: Path, parts: Sequence[str], files: Files) -> list[Path]:
             break
         folder = package
     return found
+
+
+def module_names(folder: Path, files: Files) -> list[str]:
+    """What could be imported from a folder."""
+    listing = files.listing(folder)
+    names = (name.removesuffix(".py") for name, is_folder in listing.items() if is_folder or name.endswith(".py"))
+    return [name for name in names if name.isidentifier()]
 
 
 def base_folder(found: Import) -> Path:

@@ -85,6 +85,11 @@ class Contract:
         return dated_names(self.part("context")["platform_fields"])
 
     @cached_property
+    def profile_fields(self) -> Mapping[str, Availability]:
+        """The keywords that a model provider's `ProviderProfile` takes."""
+        return dated_names(self.part("context")["profile_fields"])
+
+    @cached_property
     def provider_contexts(self) -> Mapping[str, ProviderContext]:
         """By category: `memory`, `context_engine`, `cron` and `computer_use`."""
         return _Table(self.part("context")["provider_contexts"], _provider_context)

@@ -26,7 +26,8 @@ def absorb(contract: Contract, survey: Mapping[str, Any]) -> dict[str, Any]:
     for kind in ("hooks", "middleware"):
         for name in names.get(kind, ()):
             dating.row(parts["hooks"][kind], name)
-    for listed, kind in ((parts["manifest"], "capabilities"), (parts["context"], "platform_fields")):
+    for part, kind in (("manifest", "capabilities"), ("context", "platform_fields"), ("context", "profile_fields")):
+        listed = parts[part]
         known = dated_names(listed[kind])
         known |= {name: dating.seen(known.get(name)) for name in names.get(kind, ())}
         listed[kind] = [_with_date(name, availability) for name, availability in known.items()]

@@ -141,6 +141,7 @@ NAMES: dict[str, Callable[[], Any]] = {
         for field in dataclasses.fields(load("gateway.platform_registry.PlatformEntry"))
         if field.name != "source"
     ],
+    "profile_fields": lambda: [field.name for field in dataclasses.fields(load("providers.base.ProviderProfile"))],
     "tools": builtin_tools,
     "toolsets": lambda: builtin_tools().values(),
     "slash_commands": lambda: [

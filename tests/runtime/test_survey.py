@@ -57,6 +57,7 @@ def test_the_data_for_0_19_0_is_what_the_real_release_has(real):
     assert names(CONTRACT.hooks) == set(real["names"]["hooks"])
     assert names(CONTRACT.middleware) == set(real["names"]["middleware"])
     assert present(CONTRACT.platform_fields) == set(real["names"]["platform_fields"])
+    assert present(CONTRACT.profile_fields) == set(real["names"]["profile_fields"])
     assert shapes(CONTRACT.members.values()) == shapes(map(read_member, real["members"].values()))
     assert names(CONTRACT.base_classes) == set(real["base_classes"])
     for name, members in real["base_classes"].items():

@@ -12,6 +12,7 @@ from ...findings import Finding, Fix, Related, Severity
 from ...import_graph import attributes_used, import_graph
 from ...imports import Alias, Import, absolute_imports, imports_of, relative_name
 from ...plugin import Plugin
+from ...python.line import Line
 from ...text import Edit, insert
 from ..rule import Example, Rule
 from .surroundings import (
@@ -75,7 +76,7 @@ class BareSiblingImport(Rule):
                     if _fails(analysis, found, folder):
                         yield self._report(analysis, found, folder)
             for found in absolute_imports(source).get("plugins", ()):
-                if (module := own_module_as_bundled(analysis, found)) and not _has_alternative(found):
+                if (module := own_module_as_bundled(analysis, found)) and not _has_alternative(analysis, found):
                     yield self.finding(
                         found.span,
                         f"'{found.module}' will be found only if the plugin is copied into Hermes's own source tree",
@@ -96,7 +97,7 @@ class BareSiblingImport(Rule):
             effect = "will be found only if this project is also installed with pip"
         elif found.catcher:
             effect += ". The failure is caught, so it will pass unnoticed"
-        elif found.function:
+        elif found.function and found.function.defines != "register":
             effect += f". It fails only when '{found.function.defines}' runs"
         return self.finding(
             found.span,
@@ -111,13 +112,13 @@ def _fails(analysis: Analysis, found: Import, folder: Path) -> bool:
     plugin = analysis.plugin
     if folder == plugin.bundled_in or (folder in plugin.import_roots and _is_installed(plugin)):
         return False
-    if _has_alternative(found) or rewires_imports(analysis):
+    if _has_alternative(analysis, found) or rewires_imports(analysis):
         return False
     if found.top in sys.stdlib_module_names:
         library = Path(os.path.dirname(os.__file__))
         names = found.names or [Alias(name, name, 0) for name in attributes_used(found)]
         return bool(lacked_names(found._replace(names=names), library, plugin.files))
-    if found.top in hermes_modules(analysis) and _is_stand_in(analysis, found):
+    if found.top in hermes_modules(analysis) and (found.is_call or _is_stand_in(analysis, found)):
         return False
     if found.top not in ALREADY_IMPORTED and _is_on_search_path(analysis, found, folder):
         return False
@@ -148,20 +149,26 @@ def _is_packaged(plugin: Plugin, found: Import, folder: Path) -> bool:
     return any(point.module.partition(".")[0] == found.top for point in plugin.entry_points) or folder != plugin.root
 
 
-def _has_alternative(found: Import) -> bool:
+def _has_alternative(analysis: Analysis, found: Import) -> bool:
     """Whether it is meant for when the file is run, tested or installed outside Hermes."""
     headers, function = list(found.headers), found.function
-    if function and function.defines in ("main", "_main"):
+    if function and function.defines in ("main", "_main") and not _is_callback(analysis, function):
         return True
     if any(header.keyword == "except" or _OUTSIDE_HERMES.search(header.code) for header in headers):
         return True
     if catcher := found.catcher:
         fallbacks = (line for clause in catcher.block.clauses for line in clause.lines)
-        if catcher.block.search(_LOADS) or any(line.keyword in ("import", "from") for line in fallbacks):
+        loads = (line for line in catcher.block.search(_LOADS) if line is not found.line)
+        if any(loads) or any(line.keyword in ("import", "from") for line in fallbacks):
             return True
     relatives = (other for other in imports_of(found.line.source) if other.level)
     same = (other for other in relatives if found.top in (*other.parts, *(name.name for name in other.names)))
     return found.guarded and any(same)
+
+
+def _is_callback(analysis: Analysis, function: Line) -> bool:
+    given = (value for found in analysis.evaluation.registrations for value, _ in found.arguments.values())
+    return any(value.site and value.site.line is function for value in given)
 
 
 def _is_stand_in(analysis: Analysis, found: Import) -> bool:
@@ -184,7 +191,9 @@ def _fixes(found: Import, module: Path, *, safe: bool) -> Iterator[Fix]:
     name = relative_name(source.path, (module if found.names else module.parent) / "__init__.py")
     if name is None:
         return
-    if found.names:
+    if found.is_call:
+        yield from _relative_call(found, relative_name(source.path, module / "__init__.py"), safe=safe)
+    elif found.names:
         yield Fix(f"Import from '{name}'", [Edit(found.span, name)], safe)
     elif (found.alias or len(found.parts) == 1) and ";" not in line.code:
         statement = f"from {name} import {_with_alias(found.parts[-1], found.alias)}"
@@ -192,6 +201,13 @@ def _fixes(found: Import, module: Path, *, safe: bool) -> Iterator[Fix]:
         rest = ", ".join(_with_alias(other.module, other.alias) for other in others)
         before = [insert(source.document, line.span.start, f"import {rest}\n{line.indentation}")] if others else []
         yield Fix(f"Write '{statement}'", [*before, Edit(line.span, statement)], safe)
+
+
+def _relative_call(found: Import, name: str | None, *, safe: bool) -> Iterator[Fix]:
+    if name and "__import__" not in found.line.words:
+        quote = found.line.text[found.start - 1]
+        with_quote = found.span_of(found.start, len(found.module) + 1)
+        yield Fix(f"Import '{name}'", [Edit(with_quote, f"{name}{quote}, __package__")], safe)
 
 
 def _with_alias(name: str, alias: str | None) -> str:

@@ -6,7 +6,9 @@ from functools import partial
 
 from ...analysis import Analysis
 from ...findings import Finding, Fix, Severity
-from ...projects import PLUGIN_GROUP, EntryPoint
+from ...imports import module_names
+from ...projects import MEMORY_GROUP, PLUGIN_GROUP, EntryPoint
+from ...python.source import Source
 from ...spelling import closest, did_you_mean
 from ...text import Edit, Span
 from ...values import Function
@@ -50,7 +52,8 @@ class EntryPointNamesFunction(Rule):
     """A pip entry point names a function, as in `package:register`, where Hermes wants the module.
 
     Up to 0.20.2 Hermes looks for `register` on whatever the entry point loads, finds none on the function, and leaves
-    the plugin disabled. By 0.22.0 both forms work.
+    the plugin disabled. By 0.22.0 both forms work. A model provider may name a function without parameters, and a
+    memory provider is loaded through its entry point in `hermes_agent.memory_providers` whatever this one says.
 
     The fix drops `:register` and is safe.
     """
@@ -69,7 +72,8 @@ class EntryPointNamesFunction(Rule):
         for point in analysis.plugin.entry_points:
             if point.group != PLUGIN_GROUP or not point.attribute or not _is_function(analysis, point):
                 continue
-            if shortfall := analysis.target.shortfall(analysis.contract.changes["entry_point_function_target"]):
+            shortfall = analysis.target.shortfall(analysis.contract.changes["entry_point_function_target"])
+            if shortfall and not _loads_as_provider(analysis, point):
                 module = point.module if point.attribute == "register" else None
                 yield self.finding(
                     point.span,
@@ -80,13 +84,27 @@ class EntryPointNamesFunction(Rule):
                 )
 
 
+def _module(analysis: Analysis, point: EntryPoint) -> Source | None:
+    project = analysis.plugin.project
+    path = project.module_path(point.module) if project else None
+    return analysis.plugin.files.source(path) if path else None
+
+
 def _is_function(analysis: Analysis, point: EntryPoint) -> bool:
     """A class, an instance or a submodule that has a `register` of its own does load."""
-    project, evaluator = analysis.plugin.project, analysis.evaluator
     if point.attribute == "register":
         return True
-    path = project.module_path(point.module) if project else None
-    return bool(path) and isinstance(evaluator.attribute(evaluator.module(path), point.attribute), Function)
+    evaluator, module = analysis.evaluator, _module(analysis, point)
+    return bool(module) and isinstance(evaluator.attribute(evaluator.module(module.path), point.attribute), Function)
+
+
+def _loads_as_provider(analysis: Analysis, point: EntryPoint) -> bool:
+    """Whether the general loader leaves the module to another, which has no trouble with it."""
+    contract, module = analysis.contract, _module(analysis, point)
+    kind, _ = (module and contract.detect_kind(module.document.text)) or (None, None)
+    if kind == "exclusive" and any(other.group == MEMORY_GROUP for other in analysis.plugin.entry_points):
+        return analysis.target.has(contract.entry_point_groups[MEMORY_GROUP])
+    return kind == "model-provider" and analysis.target.has(contract.changes["model_provider_entry_points"])
 
 
 class UnresolvedEntryPoint(Rule):
@@ -117,10 +135,8 @@ class UnresolvedEntryPoint(Rule):
             above = project.module_path(package) if package else None
             if not above and name.isidentifier() and _REMAPPED.search(point.span.document.text):
                 continue
-            names = (
-                name for folder in ([above.parent] if above else project.import_roots) for name in files.listing(folder)
-            )
-            modules = (package + dot + name.removesuffix(".py") for name in names)
+            folders = [above.parent] if above else project.import_roots
+            modules = (package + dot + name for folder in folders for name in module_names(folder, files))
             guess = closest(point.module, filter(project.module_path, modules), 0.8)
             yield self.finding(
                 point.span,
@@ -147,7 +163,7 @@ class UnknownEntryPointGroup(Rule):
         _example(
             '[project.entry-points."hermes.plugins"]',
             "#                      ^^^^^^^^^^^^^^ unknown-entry-point-group",
-            'audit = "hermes_audit"',
+            'audit = "hermes_audit:register"',
         ),
     )
 
@@ -162,5 +178,13 @@ class UnknownEntryPointGroup(Rule):
                 point.group_span,
                 f"'{point.group}' is no entry-point group that Hermes reads, so installing this package "
                 f"will not add the plugin{did_you_mean(guess)}",
-                fixes=partial(_change, point.group_span, point.group, guess),
+                fixes=partial(_regroup, points, point, guess),
             )
+
+
+def _regroup(points: list[EntryPoint], point: EntryPoint, group: str | None) -> Iterator[Fix]:
+    """A `:register` goes too, since it would be the next fault."""
+    members = (other for other in points if other.group == point.group and other.span.text == other.target)
+    targets = [Edit(other.span, other.module) for other in members if other.attribute == "register"]
+    for fix in _change(point.group_span, point.group, group):
+        yield fix._replace(edits=[*fix.edits, *targets]) if group == PLUGIN_GROUP else fix

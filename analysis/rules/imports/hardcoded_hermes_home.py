@@ -13,7 +13,9 @@ from ...text import Edit, Span
 from ..rule import Example, Rule
 
 _MENTION = re.compile(r"\.hermes(?![\w.-])")
-_PATH = re.compile(r"""(["'])(~/|\$HOME/|\{[^{}]*(?i:home)[^{}]*\}/|/)?\.hermes(?:/[^"'\s]*)?\1""")
+_PATH = re.compile(
+    r"""(["'])(~/|\$HOME/|/root/|/(?:home|Users)/\w+/|\{[^{}]*(?i:home)[^{}]*\}/|/)?\.hermes(?:/[^"'\s]*)?\1"""
+)
 _HOME_BEFORE = re.compile(
     r"""(?:home\(\)|["']~["']|["']HOME["'][^/]*|\b_?(?:home|HOME)(?:_dir|_DIR)?)[\s)\]]*(?:[/,+]|\.joinpath\()\s*$"""
 )
@@ -81,8 +83,8 @@ class HardcodedHermesHome(Rule):
 def _literal(line: Line) -> re.Match[str] | None:
     for found in () if _ASKS.search(line.text) or line.code.strip() == '""' else _PATH.finditer(line.text):
         before = line.text[: found.start()]
-        if found[2] == "~/":
-            is_path = _CONSTANT.match(before) or not line.words.isdisjoint(("Path", "expanduser"))
+        if found[2] not in (None, "/") and found[2][0] in "~/":
+            is_path = _CONSTANT.match(before) or not line.words.isdisjoint(("Path", "expanduser", "open"))
         else:
             is_path = found[2] not in (None, "/") or _HOME_BEFORE.search(before[-200:])
         if is_path and "#" not in before.rpartition("\n")[2]:

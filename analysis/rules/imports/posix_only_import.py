@@ -73,6 +73,10 @@ def _supports_windows(analysis: Analysis) -> bool:
 def _fixes(found: Import) -> Iterator[Fix]:
     line = found.line
     names = [alias.bound for alias in found.names] or [found.alias or found.top]
-    if "*" not in names and not any(mark in line.text for mark in (";\n" if found.names else ",;\n")):
+    if (
+        "*" not in names
+        and not found.is_call
+        and not any(mark in line.text for mark in (";\n" if found.names else ",;\n"))
+    ):
         code = f"try:\n    {line.text.rstrip()}\nexcept ImportError:\n    {' = '.join(names)} = None"
         yield Fix("Guard the import", [replace(line.span, indented(code, line.indentation, line.source).lstrip())])

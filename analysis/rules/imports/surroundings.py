@@ -19,9 +19,8 @@ ALREADY_IMPORTED = frozenset(("agent", "hermes_cli", "hermes_constants", "tools"
 
 _SEARCH_PATH = re.compile(r"sys\.path\b|addsitedir")
 _ADDS = re.compile(r"sys\.path\s*(?:\.(?:insert|append|extend)|\[[^\]]*\]\s*=|\+?=(?!=))|addsitedir")
-_MODULE_TABLE = re.compile(
-    r"sys\.(?:modules\s*(?:\[.*\]\s*=(?!=)|\.(?:setdefault|update|pop))|meta_path)|__path__|del sys"
-)
+_MODULE_TABLE = re.compile(r"sys\.(?:modules\s*(?:\[.*\]\s*=(?!=)|\.(?:setdefault|update))|meta_path)|__path__")
+_EVICTS = re.compile(r"sys\.modules\.pop|del sys")
 
 
 def hermes_modules(analysis: Analysis) -> frozenset[str]:
@@ -46,7 +45,9 @@ def search_path_edits(analysis: Analysis) -> list[tuple[Line, Path | None]]:
 def rewires_imports(analysis: Analysis) -> bool:
     """Whether the plugin makes modules appear under names of its own choosing."""
     sources = import_graph(analysis).sources
-    return any(_MODULE_TABLE.search(line.code) for source in sources for line in source.search(_MODULE_TABLE))
+    # Dropping a module from the table lets another take its name only where the search has been changed too.
+    signs = (_MODULE_TABLE, _EVICTS) if search_path_edits(analysis) else (_MODULE_TABLE,)
+    return any(sign.search(line.code) for sign in signs for source in sources for line in source.search(sign))
 
 
 def own_module_as_bundled(analysis: Analysis, found: Import) -> Path | None:

@@ -21,7 +21,7 @@ _REGISTER = re.compile(r"^(?:async\s+)?def\s+register\s*\(")
 def called_register(analysis: Analysis) -> Value | None:
     """What Hermes calls with `ctx`. An entry point may also name an object that has a `register` of its own."""
     plugin, register = analysis.plugin, analysis.evaluation.register
-    if plugin.loader is Loader.MODEL_PROVIDER:
+    if plugin.loader is Loader.MODEL_PROVIDER or (plugin.entry_point and plugin.kind == "model-provider"):
         return None
     if plugin.entry_point and plugin.entry_point.attribute:
         return register if isinstance(register, Function) and plugin.loader is Loader.ENTRY_POINT else None

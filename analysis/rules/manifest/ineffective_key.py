@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...contract import Contract
 from ...findings import Finding, Fix, Severity
+from ...import_graph import import_graph
 from ...manifest import DECLARING_KEYS, Manifest, edits
 from ...manifest.schema import REQUIRED_KEYS, value_violations
 from ...spelling import closest
@@ -16,6 +17,7 @@ from .base import example
 if TYPE_CHECKING:
     from ...analysis import Analysis
 
+_NAMES_MANIFEST = re.compile(r"""["'/]plugin\.ya?ml["']""")
 _WORTH_SPELLING = (
     *REQUIRED_KEYS,
     *DECLARING_KEYS.values(),
@@ -34,7 +36,8 @@ class IneffectiveKey(Rule):
 
     It is a slip for a real key, such as `provides_tool`, or a key from another plugin system, such as `entry_point`,
     `dependencies` or `commands`. Where it only repeats what happens anyway, it is info. Keys of your own for other
-    purposes are not reported. The fix renames the key where its value fits the real one, or else removes it.
+    purposes are not reported, nor is one that the plugin's own code reads from the file. The fix renames the key where
+    its value fits the real one, or else removes it.
     """
 
     name = "ineffective-key"
@@ -65,7 +68,7 @@ class IneffectiveKey(Rule):
                 continue
             facts = contract.inert_keys.get(key, {})
             meant = facts.get("use") or (None if facts else _misspelled(key, manifest))
-            if facts or meant:
+            if (facts or meant) and not _is_read_by_plugin(analysis, key):
                 advice = f"the key that it reads is '{meant}'" if meant else facts["advice"]
                 yield self.finding(
                     manifest.key(key),
@@ -79,6 +82,12 @@ def _misspelled(key: str, manifest: Manifest) -> str | None:
     # A longer word is another word: `provides_toolsets`.
     absent = (real for real in _WORTH_SPELLING if real not in manifest.data and abs(len(real) - len(key)) <= 1)
     return closest(key, absent, 0.85)
+
+
+def _is_read_by_plugin(analysis: Analysis, key: str) -> bool:
+    """Whether a file of the plugin names the manifest and looks the key up in something."""
+    texts = (source.document.text for source in import_graph(analysis).sources if source.search(_NAMES_MANIFEST))
+    return any(re.search(rf"""(?:\[|\.get\()\s*["']{re.escape(key)}["']""", text) for text in texts)
 
 
 def _is_harmless(analysis: Analysis, manifest: Manifest, key: str) -> bool:

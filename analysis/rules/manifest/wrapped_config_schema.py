@@ -7,7 +7,7 @@ from ...contract import Contract, Target
 from ...findings import Finding, Related, Severity
 from ...manifest import Manifest, edits
 from ...text import Edit
-from .base import ManifestRule, example
+from .base import CATALOG, ManifestRule, example
 
 
 class WrappedConfigSchema(ManifestRule):
@@ -44,7 +44,7 @@ class WrappedConfigSchema(ManifestRule):
             yield self.finding(
                 manifest.key("config_schema"),
                 "'config_schema' is a JSON Schema, not a mapping from each setting's name to its description, "
-                "so Hermes checks none of the settings",
+                f"so Hermes checks no setting and the plugin would fail {CATALOG}",
                 related=[Related(manifest.key("config_schema", "properties"), "The settings belong one level up")],
                 fixes=lambda: edits.offer("Move the settings out of 'properties'", _unwrap(manifest)),
             )

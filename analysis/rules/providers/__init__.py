@@ -7,6 +7,7 @@ from .missing_abstract_member import MissingAbstractMember
 from .missing_provider_marker import MissingProviderMarker
 from .not_a_provider import NotAProvider
 from .script_runs_on_load import ScriptRunsOnLoad
+from .unknown_profile_field import UnknownProfileField
 from .unregistered_profile import UnregisteredProfile
 
 RULES: tuple[Rule, ...] = (
@@ -16,5 +17,6 @@ RULES: tuple[Rule, ...] = (
     MissingProviderMarker(),
     NotAProvider(),
     ScriptRunsOnLoad(),
+    UnknownProfileField(),
     UnregisteredProfile(),
 )

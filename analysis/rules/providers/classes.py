@@ -8,6 +8,7 @@ from functools import cache, cached_property
 
 from ...analysis import Analysis, per_analysis
 from ...contract import Availability, BaseClass, Contract
+from ...imports import imports_of
 from ...python.block import Block, per_block
 from ...python.line import Line
 from ...python.source import Source
@@ -21,8 +22,11 @@ UNCHECKED_KINDS = ("memory_provider", "cron_scheduler", "model_provider")
 """The kinds whose loaders do not test what they are given."""
 
 _SUBCLASS = re.compile(r"\Aclass\s+\w+\s*[(\[]")
-_BASE_NAME = r"(?:Provider|Engine|Adapter|Scheduler|Source|Profile)"
-_RENAMED = re.compile(rf"{_BASE_NAME}\s+as\s+(\w+)|\A(\w+)[^=(]*=\s*[\w.]+{_BASE_NAME}\Z")
+_BASE_ENDINGS = ("Provider", "Engine", "Adapter", "Scheduler", "Source", "Profile")
+_RENAMES = re.compile(rf"\A(\w++)[^=(]*+=\s*[\w.]+(?:{'|'.join(_BASE_ENDINGS)})\Z")
+_HEADER = re.compile(r"class +(\w+) *[(\[]([^:]*)")
+_IMPORTS_ADAPTER = re.compile(r"\.platforms\.[\w.]+ import [\w\s,(]*Adapter")
+_HERMES_ADAPTER = re.compile(r"(?:gateway|plugins)\.platforms\.[\w.]+Adapter")
 _ADDS_NOTHING = frozenset(("object", "abc.ABC", "typing.Generic"))
 
 
@@ -114,6 +118,7 @@ def _plain_methods(own: Block) -> dict[str, Block]:
 @per_analysis
 def provider_classes(analysis: Analysis) -> list[ProviderClass]:
     found = _providers(analysis, [*_defined_in(analysis, analysis.evaluation.loaded), *_registered_classes(analysis)])
+    known = {each.own for each in found}
     for registration in analysis.evaluation.registrations:
         wanted = ADAPTER if registration.kind == "platform" else wanted_base(analysis.contract, registration.kind)
         if wanted is None or any(each.base.name == wanted for each in found):
@@ -121,10 +126,12 @@ def provider_classes(analysis: Analysis) -> list[ProviderClass]:
         given = [argument.value for argument in registration.arguments.values()]
         if wanted == ADAPTER or any(isinstance(value, Unknown) for value in given):
             found += [each for each in _imported_later(analysis) if each.base.name == wanted]
-        elif registration.kind in UNCHECKED_KINDS and (base := analysis.contract.base_classes.get(wanted)):
-            # These loaders take any object, and then call it as if it were a subclass.
+        elif base := analysis.contract.base_classes.get(wanted):
+            # It inherits through a class that cannot be read, such as one of Hermes's own providers, or its loader
+            # takes any object. Either way it is called as a subclass would be.
             owners = (value.of for value in given if isinstance(value, Instance) and value.of)
-            found += [ProviderClass(analysis, own, base, own.ancestry()) for own in owners]
+            taken = (own for own in owners if registration.kind in UNCHECKED_KINDS or not is_closed(own.ancestry()))
+            found += [ProviderClass(analysis, own, base, own.ancestry()) for own in taken if own not in known]
     return found
 
 
@@ -142,7 +149,11 @@ def wanted_base(contract: Contract, kind: str) -> str | None:
 def _imported_later(analysis: Analysis) -> list[ProviderClass]:
     """A factory often imports its class only when Hermes asks for an instance."""
     files = analysis.plugin.files
-    paths = [path for path in analysis.plugin.sources if files.parsed(path, _may_subclass)]
+    classes = {path: files.parsed(path, _classes_in) or {} for path in analysis.plugin.sources}
+    paths = [path for path in classes if files.parsed(path, _names_base)]
+    for path in paths:
+        heirs = (other for other in classes if any(classes[path].keys() & bases for bases in classes[other].values()))
+        paths += [other for other in heirs if other not in paths]
     return _providers(analysis, _defined_in(analysis, filter(None, map(files.source, paths))))
 
 
@@ -155,6 +166,8 @@ def _registered_classes(analysis: Analysis) -> list[Class]:
 def _as_provider(analysis: Analysis, own: Class) -> ProviderClass | None:
     chain = lineage(analysis.contract, own)
     base = next(filter(None, (base_class(analysis.contract, ancestor) for ancestor in chain)), None)
+    if base is None and any(isinstance(each, External) and _HERMES_ADAPTER.fullmatch(each.name) for each in chain):
+        base = analysis.contract.base_classes[ADAPTER]
     return ProviderClass(analysis, own, base, chain) if base else None
 
 
@@ -205,6 +218,7 @@ def _defined_in(analysis: Analysis, sources: Iterable[Source]) -> Iterator[Class
     headers = [line for source in sources for line in source.search(_SUBCLASS)]
     names = set(_by_short_name(analysis.contract))
     names.update(alias for source in {line.source for line in headers} for alias in _aliases(source))
+    names.update(word for line in headers for word in line.words if word.endswith("Adapter"))
     while picked := [line for line in headers if not names.isdisjoint(line.words - {line.defines})]:
         headers = [line for line in headers if line not in picked]
         names.update(line.defines or "" for line in picked)
@@ -213,8 +227,10 @@ def _defined_in(analysis: Analysis, sources: Iterable[Source]) -> Iterator[Class
 
 
 def _aliases(source: Source) -> Iterator[str]:
-    for line in source.search(_RENAMED):
-        yield from (found[1] or found[2] for found in _RENAMED.finditer(line.text))
+    """The other names that a file may have for a base class."""
+    imported = (alias for found in imports_of(source) for alias in found.names if alias.bound != alias.name)
+    yield from (alias.bound for alias in imported if alias.name.endswith(_BASE_ENDINGS))
+    yield from (name for line in source.search(_RENAMES) for name in _RENAMES.findall(line.text))
 
 
 def _value_of(analysis: Analysis, header: Line) -> Value:
@@ -233,8 +249,14 @@ def _value_of(analysis: Analysis, header: Line) -> Value:
     return Unknown()
 
 
-def _may_subclass(document: Document) -> bool:
-    return any(name in document.text for name in _by_short_name(Contract.builtin()))
+def _names_base(document: Document) -> bool:
+    text = document.text
+    return any(name in text for name in _by_short_name(Contract.builtin())) or bool(_IMPORTS_ADAPTER.search(text))
+
+
+def _classes_in(document: Document) -> dict[str, set[str]]:
+    """Each class that has bases, with the words among them, found without cutting the file into lines."""
+    return {name: set(re.findall(r"\w+", bases)) for name, bases in _HEADER.findall(document.text)}
 
 
 def _adds_nothing(value: Value) -> bool:

@@ -6,6 +6,7 @@ from functools import partial
 
 from ...analysis import Analysis
 from ...findings import Finding, Fix, Severity
+from ...import_graph import import_graph
 from ...plugin import Loader
 from ...python.block import Block
 from ...python.edits import indent_unit
@@ -19,11 +20,14 @@ from ..samples import memory_provider
 _LOADERS = {Loader.MEMORY: "memory", Loader.CRON: "cron", Loader.CONTEXT_ENGINE: "context engine"}
 _EXIT = r"(?:\w*sys\.exit|os\._exit|exit|quit|unittest\.main|(?:setuptools\.)?setup)\s*\(|raise\s+SystemExit\b"
 _ENDS = re.compile(rf"(?<![\w.])(?:{_EXIT})|\.parse_args\(\s*\)")
-_RUNS = re.compile(r"(?<![\w.])(?:_?main|input|(?:asyncio|uvicorn|pytest|app|mcp)\.(?:run|main))\s*\(")
-_EXIT_ALIAS = re.compile(r"\Afrom sys import .*\bexit as (\w+)")
+_RUNS = re.compile(
+    r"(?<![\w.])(?:_?main|input|(?:asyncio|uvicorn|pytest|app|mcp)\.(?:run|main))\s*\("
+    r"|\A(?:subprocess\.\w+|os\.(?:system|remove|unlink)|shutil\.(?:rmtree|move|copy\w*))\("
+)
+_EXIT_ALIAS = re.compile(r"\A(?:from (?:sys|setuptools) import .*\b(?:exit|setup)|import .*\bsys) as (\w+)")
 _TURNS_AWAY = re.compile(r"\Aif\s+__name__\s*!=")
 _PLAINLY_SCRIPT = re.compile(rf"{_EXIT}|(?:asyncio\.run\()?main\(")
-_BARE_CALL = re.compile(r"\A(\w+)\(")
+_BARE_CALL = re.compile(r"\A(\w+)(?:\.exit)?\(")
 _SUSPECT = re.compile(rf"{_ENDS.pattern}|{_RUNS.pattern}|{_BARE_CALL.pattern}")
 _TESTS_IMPORT = frozenset(("__name__", "__package__", "__spec__", "TYPE_CHECKING"))
 _SCRIPT = "--- selfcheck.py\nimport sys\n\n\ndef main():\n    return 0\n\n\n"
@@ -63,7 +67,7 @@ class ScriptRunsOnLoad(Rule):
             if source and (found := _worst_line(source)):
                 line, ends = found
                 imported = source in analysis.evaluation.loaded
-                if imported and not ends:
+                if not ends and (imported or source in import_graph(analysis).sources):
                     continue  # The plugin runs it on purpose.
                 effect = "ends Hermes" if ends else "runs inside Hermes"
                 when = " when this line is reached" if line.parent else " each time that the provider loads"
@@ -116,10 +120,11 @@ def _ends(line: Line) -> bool:
 
 
 def _runs_script(line: Line) -> bool:
-    """Whether it calls something by a script's usual name, or a command or a function that may exit."""
+    """Whether it does what scripts do, or calls a command, a function that may exit, or any as the file's last act."""
     own = _own_callee(line)
     if own and (
-        any("command" in each.words for each in own.decorators)
+        line.block is line.source.body[-1]
+        or any("command" in each.words for each in own.decorators)
         or any(_ENDS.search(each.code) for each in own.lines[1:])
     ):
         return True

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from hermes_plugin_lsp.analysis.contract import Contract, Version
+from hermes_plugin_lsp.analysis.rules.samples import memory_provider
 from hermes_plugin_lsp.analysis.text import apply_edits
 from support.plugins import assert_fixes_sound, check, check_fix, report, write
 from support.walkthrough import write_plugin
@@ -233,3 +234,67 @@ def test_spellings_of_the_default_home(tmp_path, path):
     assert_fixes_sound(tmp_path, {rule})
     for fix in report(tmp_path).findings[0].fixes:
         assert re.search(r"P = (str\()?get_hermes_home\(\)", *apply_edits(fix.edits).values())
+
+
+def test_sibling_imported_by_a_call():
+    code = "from importlib import import_module\n\ncounting = import_module({})\n"
+    mark = "#                         ^^^^^^^^ bare-sibling-import\n"
+    check_fix(
+        "--- __init__.py\n" + code.format("'counting'") + mark + SIBLINGS,
+        code.format("'.counting', __package__") + "\ndef register(ctx): ...\n",
+        safe=True,
+    )
+
+
+@pytest.mark.parametrize(
+    ("code", "faulty"),
+    [
+        ('__import__("counting")', ["counting"]),
+        ('import sys\nimport counting\nsys.modules.pop("other", None)', ["counting"]),
+        ("from ..counting import count", ["..counting"]),
+        ("from ...anything import count", ["...anything"]),
+        ("from ..another_plugin import count", []),
+        ("try:\n    from ..counting import count\nexcept ImportError:\n    from .counting import count", []),
+        ('from importlib import import_module\nimport_module("tools")', []),
+        ('from importlib import import_module as load\n# import_module("counting")', []),
+        ('import importlib\nx = None if __package__ else importlib.import_module("counting")', []),
+    ],
+)
+def test_other_ways_to_miss_a_sibling(tmp_path, code, faulty):
+    assert [text for _, _, text in findings(tmp_path / "example", f"--- __init__.py\n{code}\n{SIBLINGS}")] == faulty
+
+
+def test_main_is_no_script_once_it_is_registered(tmp_path):
+    code = "--- __init__.py\ndef main(text):\n    import counting\n"
+    assert findings(tmp_path / "script", code + SIBLINGS) == []
+    registered = SIBLINGS.replace("(ctx): ...", '(ctx):\n    ctx.register_command("tally", main)')
+    assert findings(tmp_path / "command", code + registered) == [("bare-sibling-import", "error", "counting")]
+
+
+def package(code, **groups):
+    tables = "".join(f'[project.entry-points."hermes_agent.{name}"]\nx = "{to}"\n' for name, to in groups.items())
+    return f'--- plugin.yaml (absent)\n--- pyproject.toml\n[project]\nname = "x"\n{tables}--- pkg/__init__.py\n{code}'
+
+
+PROFILE = """from providers import register_provider
+from providers.base import ProviderProfile
+
+def register():
+    register_provider(ProviderProfile(name="acme"))
+"""
+COMMAND = 'def register(ctx):\n    ctx.register_command("tally", lambda text: text)\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "rules"),
+    [
+        (package(memory_provider(), plugins="pkg:register", memory_providers="pkg"), []),
+        (package(memory_provider(), plugins="pkg"), ["exclusive-without-loader"]),
+        (package(PROFILE, plugins="pkg:register"), []),
+        (package("# No MemoryProvider is needed.\n" + COMMAND, plugins="pkg"), ["accidental-kind"]),
+        (package(COMMAND, plugins="pkg:register"), ["entry-point-names-function"]),
+    ],
+    ids=["both groups", "memory in the general group", "model provider", "marker in a comment", "ordinary"],
+)
+def test_which_loader_takes_an_entry_point(tmp_path, text, rules):
+    assert [rule for rule, _, _ in findings(tmp_path, text)] == rules

@@ -149,3 +149,14 @@ def test_no_value_of_any_key_breaks_a_rule_or_a_fix():
                 for fix in fixes(result, finding) if finding.rule in NAMES else ():
                     applied(fix, Files())
     assert len(seen & NAMES) >= 8
+
+
+def test_key_that_the_plugin_reads_itself_has_an_effect():
+    reads = 'import yaml\n\ndef limit():\n    return yaml.safe_load(open("plugin.yaml"))["config"]\n'
+    found = findings("config: {limit: 3}\nenv: [TOKEN]", reads + NOTHING)
+    assert [(finding.rule, finding.span.text) for finding in found] == [("ineffective-key", "env")]
+
+
+def test_own_class_that_is_named_like_a_provider_sets_the_kind_by_accident():
+    code = "class InMemoryProvider: ...\nclass Cache(InMemoryProvider): ...\n" + HOOK
+    assert [finding.rule for finding in findings("provides_hooks: [on_session_end]", code)] == ["accidental-kind"]

@@ -285,3 +285,90 @@ def test_every_listed_call_fits_the_base_class_of_real_hermes(tmp_path):
     done = subprocess.run(command, input=json.dumps(calls), env=environment, capture_output=True, text=True)
     assert len(calls) > 100
     assert (done.returncode, done.stderr) == (0, "")
+
+
+OLD_CONNECT = "    async def connect(self):\n        return True\n"
+WEBHOOK = f"from gateway.platforms.webhook import WebhookAdapter\nclass Pigeon(WebhookAdapter):\n{OLD_CONNECT}"
+HOMING = f"from .base import Pigeon\nclass Homing(Pigeon):\n{OLD_CONNECT}"
+LAZY = """
+def make(config):
+    from .pigeon import Homing
+    return Homing(config)
+
+def register(ctx):
+    ctx.register_platform("pigeon", "Pigeon", make, lambda: True)
+"""
+ENGINE = """
+from agent.context_compressor import ContextCompressor
+
+class Brief(ContextCompressor):
+    def compress(self):
+        return []
+
+def register(ctx):
+    ctx.register_context_engine(Brief("model"))
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "method"),
+    [
+        (
+            WEBHOOK + REGISTER,
+            "connect",
+        ),
+        (
+            f"{LAZY}--- base.py\n{ADAPTER}--- pigeon.py\n{HOMING}",
+            "connect",
+        ),
+        (ENGINE, "compress"),
+    ],
+    ids=["Hermes's adapter", "own base imported late", "Hermes's engine"],
+)
+def test_override_in_a_class_that_inherits_through_another(text, method):
+    assert fault(text) == ("incompatible-override", "error", method)
+
+
+def test_adapter_of_another_library_is_not_hermess():
+    assert not found(
+        f"from requests.adapters import HTTPAdapter\nclass Retry(HTTPAdapter):\n{OLD_CONNECT}{ADAPTER}{REGISTER}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("script", "severities"),
+    [
+        ("import sys as system\nsystem.exit(1)", ["error"]),
+        ("from setuptools import setup as build\nbuild(name='x')", ["error"]),
+        ("import subprocess\nsubprocess.run(['make'])", ["warning"]),
+        ("def migrate():\n    print('moved')\nmigrate()", ["warning"]),
+        ("from .elsewhere import screen\nscreen.exit()", []),
+    ],
+)
+def test_more_kinds_of_script(script, severities):
+    assert [each.severity for each in found(f"{memory_provider()}--- once.py\n{script}\n")] == severities
+
+
+@pytest.mark.parametrize(
+    ("code", "hermes", "keywords"),
+    [
+        ("profile = ProviderProfile(name='a', api_key='k')", "0.20.2", ["api_key"]),
+        ("class Acme(ProviderProfile): ...\nprofile = Acme(name='a', url='u')", "0.20.2", ["url"]),
+        (
+            "profile = ProviderProfile(name='a', supports_prompt_cache_key=True)",
+            "0.19.0",
+            ["supports_prompt_cache_key"],
+        ),
+        ("profile = ProviderProfile(name='a', supports_prompt_cache_key=True)", "0.20.2", []),
+        (
+            "@dataclass\nclass Acme(ProviderProfile):\n    url: str = ''\nprofile = Acme(name='a', url='u')",
+            "0.20.2",
+            [],
+        ),
+        ("class Acme(ProviderProfile):\n    def __init__(self, url): ...\nprofile = Acme(url='u')", "0.20.2", []),
+        ("try:\n    profile = ProviderProfile(name='a', new=1)\nexcept TypeError:\n    profile = None", "0.20.2", []),
+    ],
+)
+def test_profile_fields(code, hermes, keywords):
+    head = "from dataclasses import dataclass\nfrom providers import ProviderProfile, register_provider\n"
+    assert [each.span.text for each in found(f"{head}{code}\nregister_provider(profile)\n", hermes)] == keywords
