@@ -10,10 +10,14 @@ from ..plugin import Plugin
 from ..registrations import Registration
 from ..text import Document, Edit, Span, apply_edits
 from ..values import Unknown, text_of
-from .mentions import declarations, literal_span, tool_mentions, written_name
+from .mentions import declarations, literal_span, strings_spelling, tool_mentions, written_name
 from .slots import Role, slot_at
 
 _VALID = re.compile(r"[A-Za-z0-9_-]{1,64}")
+_MOST_PLACES = 5
+_GETATTR = re.compile(
+    r"""\bgetattr\([\w.]+,\s*(?:f["'](?P<head>\w*)\{[\w.]+\}(?P<tail>\w*)["']|["'](?P<start>\w+)["']\s*\+|tool\w*[,)])"""
+)
 
 
 class Refusal(Exception):
@@ -37,7 +41,19 @@ def renamable(analysis: Analysis, document: Document, offset: int) -> Span | Non
     gap = next((gap for gap in analysis.evaluation.gaps if "tool" in gap.kinds), None)
     if not tools and gap:
         raise Refusal(f"'{name}' cannot be renamed, because its name may be computed at {_place(gap.site.span)}")
+    if lookup := _lookup_by_attribute(analysis, name):
+        raise Refusal(f"'{name}' cannot be renamed, because its handler is found by that name at {_place(lookup)}")
     return slot.span
+
+
+def _lookup_by_attribute(analysis: Analysis, name: str) -> Span | None:
+    """A `getattr` that spells a function from the name once the tool is called, which no evaluation sees."""
+    for document in (source.document for source in analysis.evaluation.loaded):
+        for found in _GETATTR.finditer(document.text):
+            function = f"{found['head'] or found['start'] or ''}{name}{found['tail'] or ''}"
+            if f"def {function}(" in document.text:
+                return Span(document, *found.span())
+    return None
 
 
 def rename(analysis: Analysis, document: Document, offset: int, new: str) -> list[Edit] | None:
@@ -50,13 +66,24 @@ def rename(analysis: Analysis, document: Document, offset: int, new: str) -> lis
         raise Refusal(f"'{new}' is no name for a tool: model APIs take up to 64 letters, digits, '_' and '-'")
     if new in analysis.contract.builtin_names(analysis.target.version).tools:
         raise Refusal(f"'{new}' is the name of a built-in tool")
-    if any(tool.name == new for tool in tools) and any(tool.name == old for tool in tools):
+    if any({old, new} <= set(names) for names in ([tool.name for tool in tools], _declared(analysis))):
         raise Refusal(f"'{new}' is the name of another of this plugin's tools")
     written = [place for tool in tools if tool.name == old for place in written_name(tool)]
     spans = dict.fromkeys([*declarations(analysis, "tool", old), *written, *tool_mentions(analysis, old)])
     edits = [Edit(place, new) for place in spans]
     _confirm(analysis, edits, old, new)
     return edits
+
+
+def left_behind(analysis: Analysis, edits: list[Edit]) -> str | None:
+    """A note on the strings that a rename leaves as they are, although they spell the old name."""
+    old, changed = edits[0].span.text, {edit.span for edit in edits}
+    spans = (cursor.string for cursor in strings_spelling(analysis, old))
+    places = list(dict.fromkeys(_place(span) for span in spans if span and span not in changed))
+    if not places:
+        return None
+    more = f" and {len(places) - _MOST_PLACES} more" if len(places) > _MOST_PLACES else ""
+    return f"'{old}' was left as it is where it may mean something else: {', '.join(places[:_MOST_PLACES])}{more}"
 
 
 def _confirm(analysis: Analysis, edits: list[Edit], old: str, new: str) -> None:

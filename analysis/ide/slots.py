@@ -14,7 +14,7 @@ from ..registrations import DECLARED_KINDS, Registration
 from ..text import Document, Span
 from .cursor import Cursor
 from .holders import callbacks, context_call, holds_context
-from .mentions import is_mention, written_name
+from .mentions import looked_up, tool_mentions, written_name
 from .yaml_cursor import yaml_cursor
 
 
@@ -59,7 +59,6 @@ _STRING_ROLES = {
 }
 _LIST_ROLES = {key: Role(kind) for keys in (DECLARING_KEYS, MISPLACED_KEYS) for kind, key in keys.items()}
 _LIST_ROLES["capabilities"] = Role.CAPABILITY
-_READERS = (".get", ".pop", ".setdefault")
 _LAMBDA_PARAMETER = re.compile(r"\blambda\b(?:[^:]*,)?\s*\Z")
 
 
@@ -100,15 +99,14 @@ def _in_string(analysis: Analysis, cursor: Cursor, string: Span) -> Slot | None:
         call = context_call(analysis, cursor, bracket)
         if call and (role := _STRING_ROLES.get((call.member.name, call.parameter or ""))):
             return Slot(role, span, closing, member=call.member)
-        subject = bracket.subject
-        if not bracket.commas and (bracket.opening.text == "[" or subject.endswith(_READERS)):
-            owner = subject if bracket.opening.text == "[" else subject.rpartition(".")[0]
-            if slot := _key_of(analysis, cursor, owner, Slot(Role.ARGUMENT, span, closing)):
-                return slot
-    for found in analysis.registered(*DECLARED_KINDS):
-        if found.name == span.text and (span in written_name(found) or (found.kind == "tool" and is_mention(cursor))):
+        if slot := _key_of(analysis, cursor, looked_up(cursor), Slot(Role.ARGUMENT, span, closing)):
+            return slot
+    named = [found for found in analysis.registered(*DECLARED_KINDS) if found.name == span.text]
+    for found in named:
+        if span in written_name(found):
             return Slot(Role(found.kind), span)
-    return None
+    is_tool = any(found.kind == "tool" for found in named) and span in tool_mentions(analysis, span.text, span.path)
+    return Slot(Role.TOOL, span) if is_tool else None
 
 
 def _key_of(analysis: Analysis, cursor: Cursor, owner: str, slot: Slot) -> Slot | None:

@@ -97,6 +97,14 @@ def renamed(text, name="fresh"):
         (f"{REGISTERED}config_schema:\n  units:\n    type: s‸", "str"),
         (f"{REGISTERED}requires_env:\n  - name: KEY\n    ‸", "secret: "),
         (f"{REGISTERED}config_schema:\n  units:\n    required: ‸", "true"),
+        (f"{REGISTERED}config_schema:\n  units: {{default: 'a, b', ‸}}", "type: "),
+        (f"{REGISTERED}config_schema: {{units: {{type: ‸", "str"),
+        (f"{REGISTERED}requires_env:\n  - {{name: KEY, ‸}}", "secret: "),
+        (f"{REGISTERED}{{name: a, provides_tools: [ping, ‸]}}", "pong"),
+        (f'{REGISTERED}{{\n  "name": "a",\n  "kind": "‸"\n}}', "exclusive"),
+        (f"{REGISTERED}{{description: 'One\n  two', kind: ‸}}", "exclusive"),
+        (f"{REGISTERED}tags: [open\nkind: ‸", "exclusive"),
+        (f"{REGISTERED}description: |\n  [open\nkind: ‸", "exclusive"),
     ],
 )
 def test_completion_offers(text, wanted):
@@ -119,6 +127,8 @@ def test_completion_offers(text, wanted):
         f"{REGISTERED}description: The kind ‸",
         f"{REGISTERED}description: |\n  ‸",
         f"{REGISTERED}# kind: ‸",
+        f"{REGISTERED}{{description: The kind ‸}}",
+        f"{REGISTERED}{{description: 'One, ‸'}}",
     ],
 )
 def test_completion_is_silent_where_we_know_nothing(text):
@@ -127,7 +137,14 @@ def test_completion_is_silent_where_we_know_nothing(text):
 
 @pytest.mark.parametrize(
     "listing",
-    ["\n  - ping\n  - ‸\nname: a", "\n- ‸\n- 'ping'", " [ping, ‸", " [\n  ping,\n  ‸\n]", " ['‸', ping]"],
+    [
+        "\n  - ping\n  - ‸\nname: a",
+        "\n- ‸\n- 'ping'",
+        " [ping, ‸",
+        " [\n  ping,\n  ‸\n]",
+        " ['‸', ping]",
+        "\n  [ping, ‸]",
+    ],
 )
 def test_only_undeclared_tools_are_offered(listing):
     assert offered(f"{REGISTERED}provides_tools:{listing}") == ["pong"]
@@ -206,6 +223,37 @@ def register(ctx):
         "__init__.py": code.replace("NAME", "fresh"),
         "plugin.yaml": "name: search\nprovides_tools: [fresh]\n",
     }
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'LIMITS = {"NAME": 5}\nLIMIT = LIMITS["NAME"] + LIMITS.get("NAME", 0) + other["net_ping"]',
+        'def pick(name):\n    return {"NAME": ping, "b": {"net_ping": 1}}[name]',
+        'GUARDED_TOOL = "NAME"\nTOOLSET = ENDPOINT = "net_ping"',
+        'SCHEMA["parameters"]["properties"]["host"] = {"enum": ["net_ping"]}\n'
+        'def run(action, tool_name):\n    return action == "net_ping" or tool_name == "NAME"',
+    ],
+)
+def test_rename_keeps_the_code_in_agreement_with_itself(code):
+    code = f"{TOOL}{code}\ndef register(ctx):\n    ctx.register_tool('NAME', 'net', SCHEMA, ping)\n"
+    result = renamed(code.replace("NAME", "net_ping") + "--- plugin.yaml\n{name: a, provides_tools: [net_‸ping]}")
+    assert result["__init__.py"] == code.replace("NAME", "fresh")
+    assert result["plugin.yaml"].startswith("{name: a, provides_tools: [fresh]}")
+
+
+@pytest.mark.parametrize(
+    ("spelling", "method"), [('f"_do_{name}"', "_do_ping"), ('"on_" + name', "on_ping"), ("tool_name", "ping")]
+)
+def test_rename_is_refused_where_a_call_finds_its_method_by_the_name(spelling, method):
+    router = f"class Router:\n    def {method}(self): ...\n    def run(self, name, tool_name):\n"
+    with pytest.raises(Refusal, match="found by that name"):
+        renamed(f"{router}        return getattr(self, {spelling})()\n{REGISTERED}provides_tools: [pi‸ng]")
+
+
+def test_rename_does_not_declare_a_name_twice():
+    with pytest.raises(Refusal, match="another"):
+        renamed(f"{REGISTERED}provides_tools: [ping, gho‸st]", "ping")
 
 
 @pytest.mark.parametrize(
