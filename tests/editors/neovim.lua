@@ -174,6 +174,21 @@ function scenarios.plugin_manager()
   assert(vim.startswith(vim.api.nvim_buf_get_name(0), client))
 end
 
+function scenarios.empty_folder()
+  enable()
+  vim.cmd.edit('__init__.py')
+  keys('idef register(ctx):<CR>ctx.register_hook("pre_llm_call", lambda **kwargs: None)<Esc>:write<CR>')
+  local code = vim.api.nvim_get_current_buf()
+  vim.cmd.edit('plugin.yaml')
+  keys('iname: fresh<CR>version: 1.0.0<CR>description: New.<Esc>:write<CR>')
+  vim.cmd.buffer(code)
+  await('the server in the earlier buffer', function()
+    return #vim.lsp.get_clients({ bufnr = code }) == 1
+  end)
+  fix(finding('undeclared-hook'), 'Declare')
+  assert(text('plugin.yaml'):find('pre_llm_call'))
+end
+
 function scenarios.other_files()
   enable()
   vim.cmd.edit('../notes.py')

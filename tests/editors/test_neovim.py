@@ -49,6 +49,11 @@ def test_wide_characters_and_crlf(neovim, tmp_path):
     assert (root / "plugin.yaml").read_bytes().decode().endswith("tags: [😀]\r\nprovides_tools: [morning_ping]\r\n")
 
 
+def test_a_plugin_is_written_in_an_empty_folder_code_first(neovim, tmp_path):
+    (tmp_path / "fresh").mkdir()
+    neovim("empty_folder", tmp_path / "fresh")
+
+
 def test_commands_and_health(neovim, root):
     neovim("commands", root.parent)
 

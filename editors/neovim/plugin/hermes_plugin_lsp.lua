@@ -3,6 +3,15 @@ if vim.g.loaded_hermes_plugin_lsp then
 end
 vim.g.loaded_hermes_plugin_lsp = true
 
+-- A plugin's code may have been opened before it had a manifest, and so before the server had a reason to attach.
+vim.api.nvim_create_autocmd('BufWritePost', {
+  group = vim.api.nvim_create_augroup('hermes_plugin_lsp', {}),
+  pattern = { 'plugin.yaml', 'plugin.yml', 'pyproject.toml' },
+  callback = function()
+    require('hermes_plugin_lsp').attach_open_buffers()
+  end,
+})
+
 vim.api.nvim_create_user_command('HermesPlugin', function(command)
   require('hermes_plugin_lsp.commands').run(command.args)
 end, {

@@ -109,7 +109,7 @@ function subcommands.restart()
   end)
   plugin.statuses = {}
   vim.lsp.enable(plugin.name)
-  vim.cmd.doautoall('nvim.lsp.enable FileType')
+  plugin.attach_open_buffers()
 end
 
 function subcommands.log()

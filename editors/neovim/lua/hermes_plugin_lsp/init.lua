@@ -43,6 +43,12 @@ function M.plugin_folder(file)
   return file:match('^(.*/%.?hermes/plugins/[^/]+)/') or file:match('^(.*)/plugin%.ya?ml$')
 end
 
+function M.attach_open_buffers()
+  if vim.lsp.is_enabled(M.name) then
+    vim.cmd.doautoall('nvim.lsp.enable FileType')
+  end
+end
+
 ---@param status hermes_plugin_lsp.Status
 function M.on_status(_, status)
   M.statuses[vim.uri_to_fname(status.root)] = status.state ~= 'closed' and status or nil
