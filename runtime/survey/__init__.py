@@ -28,10 +28,22 @@ def contract_for(installation: Installation | None) -> Contract:
     """The contract, with what a Hermes newer than its data has. That takes a few seconds once for each update."""
     if installation is None:
         return Contract.builtin()
-    version, parts = installation.version, None
-    if version is None or version > max(map(Version.parse, Contract.builtin().part("builtin_names"))):
-        parts = _extension(installation)
-    return Contract(parts, installation.code, version)
+    return known_contract(installation) or Contract(_extension(installation), installation.code, installation.version)
+
+
+def known_contract(installation: Installation) -> Contract | None:
+    """What `contract_for` gives at once, or None where it would have to start Hermes."""
+    version = installation.version
+    if version is not None and version <= max(map(Version.parse, Contract.builtin().part("builtin_names"))):
+        return Contract(None, installation.code, version)
+    path = _cache_file(installation)
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        kept = json.loads(path.read_bytes())
+        if kept["stamp"] == _stamp(installation) and (
+            kept["parts"] or time.time() - path.stat().st_mtime < RETRY_AFTER
+        ):
+            return Contract(kept["parts"], installation.code, version)
+    return None
 
 
 def survey(installation: Installation, contract: Contract) -> dict[str, Any]:
@@ -57,16 +69,9 @@ def survey(installation: Installation, contract: Contract) -> dict[str, Any]:
 
 
 def _extension(installation: Installation) -> dict[str, Any] | None:
-    cache = user_folder("XDG_CACHE_HOME", ".cache")
-    path = cache / f"contract-{zlib.crc32(os.fsencode(installation.code)):08x}.json"
-    stamp = _stamp(installation)
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        kept = json.loads(path.read_bytes())
-        if kept["stamp"] == stamp and (kept["parts"] or time.time() - path.stat().st_mtime < RETRY_AFTER):
-            return kept["parts"]
-
     from ...analysis.contract.surveys import absorb
 
+    path, stamp = _cache_file(installation), _stamp(installation)
     try:
         parts = absorb(Contract.builtin(), survey(installation, Contract.builtin()))
     except SurveyError as error:
@@ -75,10 +80,14 @@ def _extension(installation: Installation) -> dict[str, Any] | None:
         logging.getLogger(__name__).warning("%r. Its own hooks and ctx members may be reported as unknown.", str(error))
         parts = None
     with suppress(OSError):
-        cache.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         # A reader that meets a half-written file only surveys again.
         path.write_text(json.dumps({"stamp": stamp, "parts": parts}))
     return parts
+
+
+def _cache_file(installation: Installation) -> Path:
+    return user_folder("XDG_CACHE_HOME", ".cache") / f"contract-{zlib.crc32(os.fsencode(installation.code)):08x}.json"
 
 
 def _stamp(installation: Installation) -> str:

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
 from contextlib import suppress
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from ...analysis.contract import Contract
 from ...runtime.installation import Installation, InstallationError, NeedsConsent, find_hermes
+from ...runtime.survey import contract_for
 from .consent import Consent
 from .convert import Converter
 from .diagnostics import Publisher
 from .doctor import Doctors
 from .judge import Judge
 from .options import SECTION
+from .progress import show_progress
 from .server import Server
 
 
@@ -68,8 +72,19 @@ class Configuration:
         except InstallationError as error:
             server.tell(f"{error}. Change the setting '{SECTION}.hermes'. Until then the stand-in host is used.")
         self._doctors.reset()
-        server.session.use(Judge(installation, server.options.hermes_version, server.trusted))
+        judge = Judge(installation, server.options.hermes_version)
+        if judge.contract is None and server.trusted:
+            server.survey = server.spawn(self._survey(judge))
+            show_progress(server, server.survey, f"Reading {installation}")
+        elif judge.contract is None:
+            judge.contract = Contract.builtin()
+        server.session.use(judge)
         server.settle_soon()
+
+    async def _survey(self, judge: Judge) -> None:
+        judge.contract = await asyncio.to_thread(contract_for, judge.installation)
+        self._server.session.review()
+        self._server.settle_soon()
 
     async def _ask_about(self, setting: str) -> None:
         program = os.path.abspath(os.path.expanduser(setting))

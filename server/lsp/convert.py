@@ -28,7 +28,10 @@ class Buffer(NamedTuple):
 @lru_cache(maxsize=256)
 def to_path(uri: str) -> Path | None:
     """None for what is not a file, such as an untitled buffer or one side of a diff."""
-    path = to_fs_path(uri)
+    try:
+        path = to_fs_path(uri)
+    except ValueError:
+        return None
     return Path(path) if path else None
 
 

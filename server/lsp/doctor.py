@@ -11,9 +11,9 @@ from lsprotocol import types
 
 from ...runtime.doctor import CannotRun, Doctor, NeedsTrust
 from ...runtime.run import ToolCall
+from ...runtime.verdict import Status as Ending
 from ...runtime.verdict import Verdict, judge
 from ..escaping import plain
-from .carry import carry
 from .consent import Consent
 from .plugins import OpenPlugin
 from .progress import show_progress
@@ -39,16 +39,18 @@ class Doctors:
 
         @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
         def _(params: types.DidSaveTextDocumentParams) -> None:
-            server.session.check_disk()
             plugin = server.plugin_at(params.text_document.uri)
             if plugin and self._runs_on_save(plugin):
                 self.start(plugin)
+            server.session.check_disk()
+            server.settle_soon()
 
     def start(
         self, plugin: OpenPlugin, *, asked: bool = False, call: ToolCall | None = None
     ) -> asyncio.Task[Verdict | str]:
         """Takes the place of the plugin's earlier run. It gives a verdict, or the reason why there is none."""
         self._cancel(plugin.root)
+        plugin.expect_run()
         run = self._runs[plugin.root] = self._server.spawn(self._examine(plugin, asked, call))
         show_progress(self._server, run, f"Loading {plugin.root.name}")
         return run
@@ -74,13 +76,15 @@ class Doctors:
     def _follow(self, root: Path) -> None:
         if (plugin := self._server.session.plugins.get(root)) is None:
             self._forget(root)
-        elif self._statuses.get(root) is None:
+        elif (status := self._statuses.get(root)) is None:
             state, summary = (
                 ("idle", "Doctor not run yet") if self._server.trusted else ("blocked", _not_run(UNTRUSTED))
             )
             self._statuses.set(root, Status(self._the_doctor().host, None, state, summary))
             if self._runs_on_save(plugin):
                 self._the_doctor().warm()
+        elif status.state in tuple(Ending) and plugin.last_run is None:
+            self._report(root, "idle", "Doctor not run since the code changed")
 
     def _forget(self, root: Path) -> None:
         self._cancel(root)
@@ -105,7 +109,7 @@ class Doctors:
         except Exception as error:
             if not isinstance(error, CannotRun):
                 logger.exception("The doctor failed on %s", plugin.root)
-            plugin.runtime = []
+            plugin.last_run = None
             self._server.session.announce(plugin.root)
             self._report(plugin.root, "blocked", _not_run(error))
             return str(error)
@@ -128,11 +132,13 @@ class Doctors:
 
     async def _run(self, plugin: OpenPlugin, call: ToolCall | None, *, trusted: bool) -> Verdict:
         session = self._server.session
+        if self._server.survey:
+            await asyncio.wait([self._server.survey])
         async with self._slots:
             session.settle()
             if (analysis := plugin.analysis) is None:
                 raise CannotRun("the plugin could not be read: see the server's log")
-            saved = session.files.snapshot()
+            saved, static = session.files.snapshot(), plugin.static
             job = self._the_doctor().start(analysis, trusted=trusted, call=call)
             try:
                 self._report(plugin.root, "running", "Doctor running")
@@ -140,14 +146,15 @@ class Doctors:
             finally:
                 job.cancel()
         session.settle()
+        settings = plugin.judgement.settings if plugin.judgement else None
         if plugin.analysis is analysis:
-            verdict = judge(run, analysis)
+            verdict = judge(run, analysis, settings)
         else:
             # The user is typing, and the text that was run has to be read again from the start.
             read = session.judge
-            verdict = await asyncio.to_thread(lambda: judge(run, read(plugin.root, saved).analysis))
+            verdict = await asyncio.to_thread(lambda: judge(run, read(plugin.root, saved).analysis, settings))
             session.settle()
-        plugin.runtime = carry((found for found in verdict.report.findings if found.source == "runtime"), session.files)
+        plugin.take_run(verdict.report.findings, static)
         return verdict
 
 

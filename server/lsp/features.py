@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache, partial
 from typing import Any
 
 from lsprotocol import types
@@ -12,13 +13,15 @@ from ...analysis.ide.callback_writer import write_callback
 from ...analysis.ide.cards import Card, Code
 from ...analysis.ide.completion import complete
 from ...analysis.ide.hover import hover
-from ...analysis.ide.rename import Refusal, renamable, rename
+from ...analysis.ide.rename import Refusal, left_behind, renamable, rename
 from ...analysis.ide.signature_help import signature_help
 from ...analysis.ide.slots import Role
 from ..escaping import code_block, markdown, plain
 from .server import Server
+from .transport import Plain
 
 Kind = types.CompletionItemKind
+Format = types.InsertTextFormat
 _KINDS = {
     Role.TOOL: Kind.Function,
     Role.HOOK: Kind.Event,
@@ -44,26 +47,27 @@ def register(server: Server) -> None:
     server.refactorings.append(lambda cursor: write_callback(*cursor))
 
 
-def _completion(server: Server, params: types.CompletionParams) -> list[types.CompletionItem] | None:
+def _completion(server: Server, params: types.CompletionParams) -> Plain | None:
     cursor = server.cursor(params.text_document, params.position)
     if not (cursor and (found := complete(*cursor))):
         return None
-    wants = _wants(server, "completion", "completion_item")
-    place, kind, items = server.convert.range(found.slot.span), _KINDS.get(found.slot.role, Kind.Field), []
+    takes_snippets = _wants(server, "completion", "completion_item", "snippet_support")
+    formats = _wants(server, "completion", "completion_item", "documentation_format")
+    place, kind, items = server.convert.plain_range(found.slot.span), _KINDS.get(found.slot.role, Kind.Field), []
     for number, (word, text, snippet) in enumerate(found.suggestions):
-        snippet = snippet if getattr(wants, "snippet_support", False) else None
+        is_snippet, markup = takes_snippets and snippet, _markup(word.card(), formats)
         items.append(
-            types.CompletionItem(
-                plain(word.text),
-                kind=kind,
-                detail=plain(word.detail) or None,
-                documentation=_documentation(word.card(), getattr(wants, "documentation_format", None)),
-                sort_text=f"{number:04}",
-                text_edit=types.TextEdit(place, snippet or text),
-                insert_text_format=types.InsertTextFormat.Snippet if snippet else None,
-            )
+            {
+                "label": plain(word.text),
+                "kind": kind,
+                "detail": plain(word.detail),
+                "documentation": {"kind": markup.kind, "value": markup.value} if formats else markup.value,
+                "sortText": f"{number:04}",
+                "textEdit": {"range": place, "newText": snippet if is_snippet else text},
+                "insertTextFormat": Format.Snippet if is_snippet else Format.PlainText,
+            }
         )
-    return items
+    return Plain(items)
 
 
 def _hover(server: Server, params: types.HoverParams) -> types.Hover | None:
@@ -77,14 +81,17 @@ def _signature_help(server: Server, params: types.SignatureHelpParams) -> types.
     cursor = server.cursor(params.text_document, params.position)
     if not (cursor and (found := signature_help(*cursor))):
         return None
+    wants = partial(_wants, server, "signature_help", "signature_information")
     # By offset, since `name` is also a part of `display_name`. The labels are ASCII, so every encoding agrees.
+    takes_offsets = wants("parameter_information", "label_offset_support")
     parameters, start = [], len(found.name) + 1
     for text, meaning in found.parameters:
-        parameters.append(types.ParameterInformation((start, start + len(text)), meaning or None))
+        place = (start, start + len(text)) if takes_offsets else text
+        parameters.append(types.ParameterInformation(place, meaning or None))
         start += len(text) + 2
     label = f"{found.name}({', '.join(text for text, _ in found.parameters)})"
-    formats = _wants(server, "signature_help", "signature_information", "documentation_format")
-    signature = types.SignatureInformation(label, _documentation(found.card, formats), parameters)
+    markup = _markup(found.card, formats := wants("documentation_format"))
+    signature = types.SignatureInformation(label, markup if formats else markup.value, parameters)
     return types.SignatureHelp([signature], 0, len(parameters) if found.active is None else found.active)
 
 
@@ -115,7 +122,11 @@ def _rename(server: Server, params: types.RenameParams) -> types.WorkspaceEdit |
         edits = rename(*cursor, params.new_name) if cursor else None
     except Refusal as refusal:
         raise _refused(refusal) from None
-    return server.convert.workspace_edit(edits) if edits else None
+    if not (cursor and edits):
+        return None
+    if note := left_behind(cursor.analysis, edits):
+        server.tell(note, types.MessageType.Info)
+    return server.convert.workspace_edit(edits)
 
 
 def _refused(refusal: Refusal) -> JsonRpcException:
@@ -130,15 +141,14 @@ def _wants(server: Server, *route: str) -> Any:
     return found
 
 
-def _documentation(card: Card, formats: list[types.MarkupKind] | None) -> types.MarkupContent | str:
-    markup = _markup(card, formats)
-    return markup if markup.kind == types.MarkupKind.Markdown else markup.value
-
-
 def _markup(card: Card, formats: list[types.MarkupKind] | None) -> types.MarkupContent:
+    return _render(tuple(filter(None, card)), types.MarkupKind.Markdown in (formats or ()))
+
+
+@lru_cache(maxsize=256)
+def _render(parts: tuple[str | Code, ...], as_markdown: bool) -> types.MarkupContent:
     """Everything is escaped, the contract's own words too, so that nothing from a plugin can become a link."""
-    parts = [part for part in card if part]
-    if types.MarkupKind.Markdown not in (formats or ()):
+    if not as_markdown:
         texts = (_lines(part) if isinstance(part, Code) else plain(part) for part in parts)
         return types.MarkupContent(types.MarkupKind.PlainText, "\n\n".join(texts))
     texts = (code_block(_lines(part), part.language) if isinstance(part, Code) else markdown(part) for part in parts)

@@ -8,13 +8,17 @@ from typing import NamedTuple
 
 from ...analysis.analysis import Analysis
 from ...analysis.checker import check
+from ...analysis.contract import Contract
 from ...analysis.files import Files
 from ...analysis.findings import Finding
 from ...analysis.plugin import Plugin
 from ...analysis.settings import Settings, find_settings
 from ...analysis.suppressions import is_suppressed
 from ...runtime.installation import Installation
-from ...runtime.survey import contract_for
+from ...runtime.survey import known_contract
+
+_NEED_SURVEY = ("unknown-hook", "unknown-middleware", "unknown-ctx-member", "wrong-ctx-arguments")
+"""The rules that would take what a newer Hermes adds for a mistake."""
 
 
 class Judgement(NamedTuple):
@@ -25,6 +29,22 @@ class Judgement(NamedTuple):
     @property
     def manifest_parses(self) -> bool:
         return not (self.analysis.manifest and self.analysis.manifest.error)
+
+    @property
+    def is_half_typed(self) -> bool:
+        """Whether a syntax error, or a call such as `ctx.register_tool()`, hides what the plugin registers."""
+        evaluation = self.analysis.evaluation
+        if evaluation.broken or not self.manifest_parses:
+            return True
+        wrong = (found.span for found in self.findings if evaluation.gaps and found.rule == "wrong-ctx-arguments")
+        lines = (
+            source.line_at(span.start) for span in wrong if (source := self.analysis.plugin.files.source(span.path))
+        )
+        return any(gap.site.line is line for line in lines for gap in evaluation.gaps)
+
+    @property
+    def names(self) -> list[tuple[str, str | None]]:
+        return [(found.kind, found.name) for found in self.analysis.evaluation.registrations]
 
     @property
     def manifest_text(self) -> str | None:
@@ -43,20 +63,20 @@ class Judgement(NamedTuple):
 
 
 class Judge:
-    def __init__(
-        self, installation: Installation | None = None, hermes_version: str = "", trusted: bool = False
-    ) -> None:
+    def __init__(self, installation: Installation | None = None, hermes_version: str = "") -> None:
         self.installation = installation
+        self.contract: Contract | None = known_contract(installation) if installation else Contract.builtin()
+        """None until a Hermes that is newer than our data has been surveyed."""
         self._hermes_version = hermes_version
         self._installed = installation.version if installation else None
-        # Learning what a newer Hermes adds means starting it.
-        self._contract = contract_for(installation if trusted else None)
 
     def __call__(self, root: Path, files: Files, previous: Analysis | None = None) -> Judgement:
         plugin, settings = Plugin(root, files), find_settings(root, files)
         if self._hermes_version and not settings.hermes_version:
             settings = replace(settings, hermes_version=self._hermes_version)
-        report = check(plugin, self._contract, settings, installed=self._installed, previous=previous)
+        if self.contract is None:
+            settings = replace(settings, severity={**settings.severity, **dict.fromkeys(_NEED_SURVEY)})
+        report = check(plugin, self.contract, settings, installed=self._installed, previous=previous)
         judgement = Judgement(report.analysis, settings, list(settings.problems))
         if not judgement.is_excluded:
             judgement.findings.extend(report.findings)

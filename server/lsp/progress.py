@@ -23,6 +23,7 @@ def show_progress(server: Server, work: asyncio.Task[Any], title: str) -> None:
 
 async def _follow(server: Server, work: asyncio.Task[Any], title: str) -> None:
     token, progress = next(_tokens), server.work_done_progress
+    await server.initialized.wait()
     with suppress(JsonRpcException):
         await progress.create_async(token)
         progress.begin(token, types.WorkDoneProgressBegin(as_notice(title)))

@@ -43,8 +43,12 @@ class Server(LanguageServer):
         self.session = Session()
         self.session.listeners.append(self._publish)
         self.options = Options()
+        self.initialized = asyncio.Event()
+        """Until it is set, the protocol allows no request to the client but a question to the user."""
         self.trusted = True
         """False where the client says that the workspace is not. Then nothing is run."""
+        self.survey: asyncio.Task[None] | None = None
+        """The latest reading of a Hermes that is newer than our data."""
         self.refactorings: list[Callable[[Cursor], Iterable[Fix]]] = []
         """Code actions that answer no finding."""
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -71,8 +75,8 @@ class Server(LanguageServer):
         task.add_done_callback(self._tasks.discard)
         return task
 
-    def tell(self, message: str) -> None:
-        self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, as_notice(message)))
+    def tell(self, message: str, level: types.MessageType = types.MessageType.Warning) -> None:
+        self.window_show_message(types.ShowMessageParams(level, as_notice(message)))
 
     def folders(self) -> list[Path]:
         uris = [*self.workspace.folders, self.workspace.root_uri]

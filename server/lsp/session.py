@@ -61,9 +61,9 @@ class Session:
         for root, plugin in self.plugins.items():
             if plugin.sight.is_outdated():
                 self._outdated[root] = None
-                if plugin.sight.code_changed_on_disk():
-                    # After a branch switch, say, the line that raised may be the same and its cause gone.
-                    plugin.runtime = []
+            if plugin.outlives_its_code():
+                plugin.last_run = None
+                self._outdated[root] = None
             if plugin.standing_sight and plugin.standing_sight.is_outdated():
                 plugin.standing_sight = None
                 self._outdated[root] = None
@@ -72,6 +72,9 @@ class Session:
         """Judge every plugin anew. What the old judge said, and the runs on its Hermes, no longer count."""
         self.judge = judge
         self.plugins = {root: OpenPlugin(root, self.files) for root in self.plugins}
+        self.review()
+
+    def review(self) -> None:
         self._outdated.update(dict.fromkeys(self.plugins))
 
     def settle(self) -> None:

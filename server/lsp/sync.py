@@ -23,6 +23,7 @@ def register(server: Server) -> None:
 
 
 def initialized(server: Server, params: types.InitializedParams) -> None:
+    server.initialized.set()
     server.spawn(_watch_disk(server))
 
 

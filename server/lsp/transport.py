@@ -6,12 +6,13 @@ import asyncio
 import os
 import threading
 from contextlib import suppress
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.io_ import StdoutWriter, run_async
 from pygls.protocol import LanguageServerProtocol
+from pygls.protocol.json_rpc import RPCRequest
 
 _SYNC = (
     types.DidChangeTextDocumentNotification,
@@ -20,13 +21,30 @@ _SYNC = (
 )
 
 
+class Plain(NamedTuple):
+    """A result that is ready for JSON. lsprotocol's classes are slow for a long list."""
+
+    result: object
+
+
 class Protocol(LanguageServerProtocol):
     def handle_message(self, message: Any) -> None:
-        # pygls would keep its own copy of each buffer, in which a form feed is a line break, and take its time.
-        if isinstance(message, _SYNC):
+        if self._workspace is None and getattr(message, "method", None) not in (types.INITIALIZE, types.EXIT):
+            if isinstance(message, RPCRequest):
+                error = JsonRpcException("send 'initialize' first", types.ErrorCodes.ServerNotInitialized)
+                self._send_response(message.id, error=error.to_response_error())
+        elif isinstance(message, _SYNC):
+            # pygls would keep its own copy of each buffer, in which a form feed is a line break, and take its time.
             self.fm.features[message.method](message.params)
         else:
             super().handle_message(message)
+
+    def _send_response(self, msg_id: Any, result: Any = None, error: types.ResponseError | None = None) -> None:
+        if isinstance(result, Plain):
+            self._result_types.pop(msg_id, None)
+            self._send_data({"jsonrpc": self.VERSION, "id": msg_id, "result": result.result})
+        else:
+            super()._send_response(msg_id, result, error)
 
     def structure_message(self, data: dict[str, Any]) -> Any:
         try:

@@ -27,11 +27,13 @@ class Sight:
     def is_outdated(self) -> bool:
         return any(self._stamp(path) != stamp for path, stamp in self._stamps.items())
 
-    def code_changed_on_disk(self) -> bool:
-        """Whether a Python file that is not open has been changed or deleted."""
-        closed = (path for path, stamp in self._stamps.items() if not isinstance(stamp, Document))
-        code = (path for path in closed if path.suffix == ".py" and path not in self._buffers)
-        return any(self._stamp(path) != self._stamps[path] for path in code)
+    def code_on_disk(self) -> Sight:
+        """The Python files among these, as they are saved now, open or not."""
+        saved = Sight({})
+        for path in self._stamps:
+            if path.suffix == ".py":
+                saved.note(path)
+        return saved
 
     def _stamp(self, path: Path) -> object:
         if buffer := self._buffers.get(path):

@@ -51,6 +51,40 @@ async def test_a_runtime_finding_goes_when_other_code_changes_on_disk(tmp_path, 
         await editor.until(lambda: not runtime_lines(editor, source))
 
 
+async def test_a_verdict_outlasts_a_save_but_not_a_branch_switch_under_open_files(tmp_path, source):
+    schemas = source.with_name("schemas.py")
+    async with start_editor(tmp_path) as editor:
+        await editor.open(schemas)
+        await editor.open(source, MORNING_CHECK["plugin.py"] + '    int(MORNING_PING["description"])\n')
+        await editor.save(source)
+        await editor.until_state("failed")
+        editor.published.clear()
+        await editor.save(source)
+        await editor.until_state("failed")
+        assert all(each.diagnostics for each in editor.published)
+
+        schemas.write_text(MORNING_CHECK["schemas.py"] + 'MORNING_PING["description"] = "7"\n')
+        await editor.change(schemas, schemas.read_text())
+        await editor.until_state("idle")
+        assert runtime_lines(editor, source) == []
+
+
+async def test_a_run_settles_what_could_not_be_read_until_the_registrations_change(tmp_path, source):
+    computed = '    ctx.register_hook(__import__("codecs").decode("cer_yyz_pnyy", "rot13"), lambda **kwargs: None)\n'
+    with source.with_name("plugin.yaml").open("a") as manifest:
+        manifest.write("provides_hooks: [pre_llm_call, post_llm_call]\n")
+    async with start_editor(tmp_path) as editor:
+        await editor.open(source, MORNING_CHECK["plugin.py"] + computed)
+        assert list(dict(editor.findings())) == ["incomplete-analysis"]
+        await editor.save(source)
+        await editor.until_state("passed")
+        await editor.change(source, "# later\n" + editor.text(source))
+        assert editor.findings() == [("unregistered-hook", "post_llm_call")]
+
+        await editor.change(source, editor.text(source) + '    ctx.register_hook("post_llm_call", lambda **k: None)\n')
+        assert list(dict(editor.findings())) == ["incomplete-analysis"]
+
+
 async def test_a_newer_save_replaces_a_run_that_hangs_and_typing_goes_on_meanwhile(tmp_path, source):
     async with start_editor(tmp_path) as editor:
         await editor.open(source, HANGING_PLUGIN)

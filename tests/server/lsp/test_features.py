@@ -121,6 +121,13 @@ async def test_hover_and_signature_help(opened):
     assert signature.label[start:end] == "schema"
 
 
+async def test_rename_says_which_strings_it_left(opened):
+    editor, manifest, _, _, tools = opened
+    await editor.change(tools, 'print("get_forecast")\n' + editor.text(tools))
+    assert await rename(editor, manifest, '["get_', "fresh")
+    assert "tools.py:1" in editor.client.messages[-1].message
+
+
 async def test_text_from_the_plugin_is_never_markup(opened):
     editor, manifest, entry, *_ = opened
     await editor.replace(entry, 'toolset="天気"', 'toolset="![x](https://example.com) <b>"')
@@ -194,6 +201,9 @@ async def test_a_plain_client_gets_no_snippets_and_no_markdown(tmp_path):
         await editor.replace(entry, 'get_config("units")', "")
         assert (await complete(editor, entry, "ctx."))["register_hook"].text_edit.new_text == "register_hook"
         assert (await hover(editor, entry, '"pre_to')).contents.kind == types.MarkupKind.PlainText
+        params = types.SignatureHelpParams(*editor.at(entry, "schema=FORE"))
+        help = await editor.client.text_document_signature_help_async(params)
+        assert help.signatures[0].parameters[help.active_parameter].label == "schema"
 
         await editor.open(tmp_path / "other.py")
         assert await complete(editor, tmp_path / "other.py", "ctx.") == {}

@@ -1,4 +1,6 @@
 import asyncio
+import json
+import re
 import subprocess
 import sys
 
@@ -54,6 +56,21 @@ def test_the_command_ends_quietly_with_its_input(sent):
         [SCRIPTS / "hermes-plugin-lsp", "serve", "--stdio"], input=sent, capture_output=True, timeout=60
     )
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+def test_nothing_is_taken_up_before_initialize(manifest):
+    document = {"uri": manifest.as_uri(), "languageId": "yaml", "version": 1, "text": GHOST_MANIFEST}
+    messages = [
+        {"method": "textDocument/didOpen", "params": {"textDocument": document}},
+        {"id": 1, "method": "textDocument/codeLens", "params": {"textDocument": document}},
+        {"id": 2, "method": "initialize", "params": {"capabilities": {}}},
+        {"id": 3, "method": "textDocument/codeLens", "params": {"textDocument": {"uri": "file://[/x"}}},
+    ]
+    bodies = [json.dumps({"jsonrpc": "2.0", **message}).encode() for message in messages]
+    sent = b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies)
+    done = subprocess.run([SCRIPTS / "hermes-plugin-lsp", "serve"], input=sent, capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert re.findall(rb'"code": (-\d+)', done.stdout) == [b"-32002"]
 
 
 def test_messages_are_read_from_a_plain_file_too(tmp_path):

@@ -34,6 +34,14 @@ async def test_findings_stay_put_while_a_line_of_python_is_half_typed(tmp_path):
             assert drift(editor) == before, editor.text(source)
 
 
+async def test_findings_stay_put_while_a_call_has_only_its_brackets(tmp_path):
+    root = write_plugin(tmp_path / "morning-check", MORNING_CHECK | {"plugin.yaml": GHOST_MANIFEST})
+    async with start_editor(tmp_path, options=QUIET) as editor:
+        await editor.open(root / "plugin.py")
+        await editor.change(root / "plugin.py", MORNING_CHECK["plugin.py"] + "    ctx.register_tool()\n")
+        assert drift(editor) == [("unregistered-tool", "ghost_tool")]
+
+
 async def test_findings_stay_put_while_the_manifest_does_not_parse(tmp_path):
     files = HELLO_WORLD | {"plugin.yaml": HELLO_WORLD["plugin.yaml"] + "tags: \nprovides_tools: [hello_world, ghost]\n"}
     manifest = write_plugin(tmp_path / "hello-world", files) / "plugin.yaml"
