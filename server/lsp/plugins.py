@@ -69,7 +69,7 @@ class OpenPlugin:
             self._sound = []
             self._keep_only_what_happened()
         if is_half_typed:
-            self._sound = now.wanted(carry(self._sound, files))
+            self._sound = [found for found in now.wanted(carry(self._sound, files)) if not _is_disproved(found, now)]
             self.static = now.findings + _without(self._sound, now.findings)
         else:
             self._sound = self.static = now.findings
@@ -104,6 +104,12 @@ class OpenPlugin:
         self.standing_sight = self._files.look()
         found = self.analysis and why_inactive(self.analysis, installation)
         self._inactive = [found] if found else []
+
+
+def _is_disproved(finding: Finding, now: Judgement) -> bool:
+    """Half-typed code may hide a registration, but one that can be seen counts."""
+    kind = finding.rule.removeprefix("unregistered-")
+    return kind != finding.rule and (kind, finding.span.text.strip("\"'")) in now.names
 
 
 def _without(findings: list[Finding], others: list[Finding]) -> list[Finding]:

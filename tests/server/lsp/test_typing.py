@@ -42,6 +42,16 @@ async def test_findings_stay_put_while_a_call_has_only_its_brackets(tmp_path):
         assert drift(editor) == [("unregistered-tool", "ghost_tool")]
 
 
+async def test_a_registration_counts_even_while_another_line_does_not_parse(tmp_path):
+    root = write_plugin(tmp_path / "morning-check", MORNING_CHECK | {"plugin.yaml": GHOST_MANIFEST})
+    async with start_editor(tmp_path, options=QUIET) as editor:
+        await editor.open(root / "plugin.py")
+        ghost = '    ctx.register_tool("ghost_tool", "a", {}, print)\n    notes =\n'
+        await editor.change(root / "plugin.py", MORNING_CHECK["plugin.py"] + ghost)
+        assert "python-syntax-error" in dict(editor.findings())
+        assert drift(editor) == []
+
+
 async def test_findings_stay_put_while_the_manifest_does_not_parse(tmp_path):
     files = HELLO_WORLD | {"plugin.yaml": HELLO_WORLD["plugin.yaml"] + "tags: \nprovides_tools: [hello_world, ghost]\n"}
     manifest = write_plugin(tmp_path / "hello-world", files) / "plugin.yaml"
