@@ -24,6 +24,7 @@ SETTINGS_FILES = (f"{NAME}.toml", "pyproject.toml")
 """In one folder, the first wins."""
 INVALID_SETTING = "invalid-setting"
 
+_ABOUT_LOADING = ("load-failure", "load-hang", "load-crash", "load-exit", "inconclusive-run")
 _KEYS = ("hermes-version", "fail-on", "exclude", "severity")
 _LEVELS: dict[str, Severity | None] = {**{severity.value: severity for severity in Severity}, "ignore": None}
 _VERSION = re.compile(r"\d{1,9}\.\d{1,9}(\.\d{1,9})?", re.ASCII)
@@ -57,7 +58,9 @@ class Settings:
         kept = []
         for finding in findings:
             severity = self.severity.get(finding.rule, finding.severity)
-            if severity and (named_outright or not self.excludes(finding.span.path)):
+            # A plugin that fails to load does so whichever of its files is to blame.
+            wanted = named_outright or not self.excludes(finding.span.path) or finding.rule in _ABOUT_LOADING
+            if severity and wanted:
                 kept.append(finding if severity is finding.severity else replace(finding, severity=severity))
         return kept
 

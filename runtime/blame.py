@@ -33,18 +33,27 @@ class Blame:
         self._confined = run.isolation != "none"
 
     def for_exception(self, raised: Raised) -> str | None:
-        for link in _chain(raised):
+        deliberate = is_deliberate(raised.frames, self._plugin.files)
+        links = list(_chain(raised))
+        if "ImportError" in raised.types:
+            # An import in an `except` is a fallback, and the first one is what the plugin wanted.
+            links.reverse()
+        elif not (deliberate or _may_be_about_a_value(raised)):
+            # A slip in an `except` is one whatever was being handled.
+            links = [raised]
+        for link in links:
             if cause := self._evident(link):
                 return cause
-        if is_deliberate(raised.frames, self._plugin.files) or _may_be_about_a_value(raised):
-            return self.for_giving_up(raised.message, raised.frames)
+        if deliberate or _may_be_about_a_value(raised):
+            return self._named_variable(raised.message) or self.for_place(raised.frames, raised=True)
         return None
 
-    def for_place(self, frames: Sequence[Frame]) -> str | None:
+    def for_place(self, frames: Sequence[Frame], *, raised: bool = False) -> str | None:
         """For whatever goes wrong at a place."""
         files = self._plugin.files
         causes = ((lack, self._explain(lack)) for lack in reversed(self._run.lacks))
-        return next((cause for lack, cause in causes if cause and follows_from(frames, lack, files)), None)
+        found = (cause for lack, cause in causes if cause and follows_from(frames, lack, files, raised=raised))
+        return next(found, None)
 
     def for_giving_up(self, message: str, frames: Sequence[Frame]) -> str | None:
         return self._named_variable(message) or self.for_place(frames)
@@ -62,8 +71,14 @@ class Blame:
             return f"it met the doctor's limits on memory, threads or files; {_LATER}"
         if "PluginToolOverrideError" in types:
             return "the run has no operator's consent to override tools; declare the capability `tools.override`"
+        if "PackageNotFoundError" in types and self._plugin.project:
+            return f"it asks for the record of {subject}, and the run does not install its project; {_READ_LATER}"
         if "ImportError" in types:
             return self._import(raised)
+        if raised.errno in (errno.ENXIO, errno.ENOTTY) or raised.message == "EOF when reading a line":
+            return f"the run has no terminal, and neither has a gateway; {_LATER}"
+        if "OperationalError" in types and raised.message.startswith(("no such table", "unable to open database")):
+            return f"the run's home folder is empty, and so holds none of your databases; {_LATER}"
         if (
             self._host_is_older
             and ("AttributeError" in types or "TypeError" in types)
@@ -98,7 +113,7 @@ class Blame:
             case Want.SETTING:
                 return f"the setting {subject} has no value in the run's empty Hermes home; {_READ_LATER}"
             case Want.PROGRAM:
-                return f"it starts {subject}, which in the run has no network and none of your files; {_LATER}"
+                return f"it starts {subject}, and the run has no network and none of your programs or files; {_LATER}"
             case Want.FILE:
                 return self._file(subject)
             case Want.MODULE:
@@ -116,7 +131,7 @@ class Blame:
             return self._module(raised.subject)
         if self._is_hermes(raised.subject):
             return self._module(raised.subject)
-        if ".so" in raised.message or ".dylib" in raised.message:
+        if re.search(r"\.(?:so|dylib)\b", raised.message):
             return f"a native library is out of the run's reach; {_LATER}"
         return None
 
@@ -185,7 +200,7 @@ def _chain(raised: Raised | None) -> Iterator[Raised]:
 
 def _may_be_about_a_value(raised: Raised) -> bool:
     """A wrong name or call fails whatever the environment holds, unless it is made on the None of something missing."""
-    if any(name in raised.types for name in ("NameError", "SyntaxError", "ImportError")):
+    if any(name in raised.types for name in ("NameError", "SyntaxError", "ImportError", "RecursionError")):
         return False
     return "None" in raised.message or not ("AttributeError" in raised.types or "TypeError" in raised.types)
 

@@ -16,29 +16,31 @@ from .run import Frame, Lack
 _ASSIGNED = re.compile(
     r"^([\w\s.,()*]+?)(?:\[.*?\])*\s*(?::[^=]+|[-+|])?=(?!=)|(\w+)\s*:=|\bas\s+(\w+)|\bfor\s(.+?)\sin\b"
 )
-_FILLED = re.compile(r"([\w.]+)\.(?:append|extend|add|update|setdefault)\(")
+_FILLED = re.compile(r"([\w.]+)\.(?:append|extend|add|update|setdefault|read)\(")
 _GIVES_UP = re.compile(r"raise\b|(?:\w+\.)?_?(?:exit|quit)\(")
 _CONDITIONS = ("if", "elif", "else", "while", "except", "match", "case", "for")
 _ROUNDS = 4
 
 
-def follows_from(frames: Sequence[Frame], lack: Lack, files: Files) -> bool:
-    shared = next(
-        (depth for depth, pair in enumerate(zip(frames, lack.frames, strict=False)) if pair[0] != pair[1]), None
-    )
+def follows_from(frames: Sequence[Frame], lack: Lack, files: Files, *, raised: bool) -> bool:
+    """`raised` is false for a hang or an exit, where any condition on the way may be the reason."""
     if not frames or not lack.frames:
         return False
-    if shared is None:
+    if list(lack.frames[: len(frames)]) == list(frames):
         return True
+    pairs = enumerate(zip(frames, lack.frames, strict=False))
+    shared = next((depth for depth, (one, other) in pairs if one != other), len(lack.frames) - 1)
     failing, asking = _lines(frames[shared:], files), _lines(lack.frames[shared:], files)
     if not failing:
         return False
-    deciding = [header for line in failing for header in _conditions(line)]
+    deliberate = not raised or is_deliberate(frames, files)
+    # A slip is one whichever branch leads to it, but a fallback is tried only for want of something better.
+    deciding = [header for line in failing for header in _conditions(line, fallbacks_only=not deliberate)]
     if frames[-1].function not in ("register", "<module>"):
-        deciding += _early_returns(failing[-1])
+        deciding += _early_returns(failing[-1], fallbacks_only=not deliberate)
     if _GIVES_UP.match(failing[-1].text) and not deciding:
         return False
-    relevant = [*failing, *deciding]
+    relevant = [*(failing if deliberate else _feeding(failing)), *deciding]
     names = _spread(asking, failing)
     return any(line in asking or line.words & names for line in relevant)
 
@@ -52,10 +54,28 @@ def _lines(frames: Iterable[Frame], files: Files) -> list[Line]:
     return [line for frame in frames if (line := line_at(frame, files))]
 
 
-def _conditions(line: Line) -> Iterator[Line]:
+def _feeding(failing: list[Line]) -> Iterator[Line]:
+    """The line that failed, and its callers for as long as their arguments can have reached it."""
+    for line in reversed(failing):
+        yield line
+        if (function := _function(line)) is None:
+            return
+        passed = set(function.words) - {"def", "None"}
+        for _ in range(_ROUNDS):
+            passed |= {name for each in function.block.lines if _uses(each, passed) for name in _assigned(each)}
+        if not line.words & passed:
+            return
+
+
+def _uses(line: Line, names: set[str], asking: Sequence[Line] = ()) -> bool:
+    """Whether a line, or the condition that it stands under, has one of the names or is one of those that asked."""
+    return any(each in asking or each.words & names for each in (line, line.parent) if each and each.keyword != "def")
+
+
+def _conditions(line: Line, *, fallbacks_only: bool = False) -> Iterator[Line]:
     """The headers that decide whether a line runs. For an `except`, what its `try` attempts decides."""
     for header in (line, *line.ancestors()):
-        if header.keyword in _CONDITIONS:
+        if header.keyword in (("except",) if fallbacks_only else _CONDITIONS):
             yield header
             statement = _statement(header)
             yield from statement if header.keyword == "except" else (each for each in statement if each.opens_suite)
@@ -72,11 +92,11 @@ def _function(line: Line) -> Line | None:
     return next((header for header in line.ancestors() if header.keyword == "def"), None)
 
 
-def _early_returns(line: Line) -> Iterator[Line]:
+def _early_returns(line: Line, *, fallbacks_only: bool) -> Iterator[Line]:
     """The conditions under which a helper would have returned before this line."""
     lines = function.block.lines if (function := _function(line)) else [line]
     for earlier in lines[: lines.index(line)]:
-        if "return" in earlier.words:
+        if "return" in earlier.words and not (fallbacks_only and earlier.code.strip().endswith("return")):
             yield from _conditions(earlier)
 
 
@@ -92,9 +112,7 @@ def _spread(asking: list[Line], failing: list[Line]) -> set[str]:
         nearby += [line for block in source.body if block.line.keyword not in ("def", "class") for line in block.lines]
     for _ in range(_ROUNDS):
         for line in nearby:
-            if any(
-                each in asking or each.words & names for each in (line, line.parent) if each and each.keyword != "def"
-            ):
+            if _uses(line, names, asking):
                 names |= _assigned(line)
     return names
 

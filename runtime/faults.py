@@ -29,6 +29,7 @@ _FORESEEN_BY = {
     "register": _RAISING,
 }
 """For each step of loading, the static rules whose errors make it fail."""
+_TOO_NEW = ("entry-point-names-function", "too-new-ctx-member", "string-skill-path")
 
 
 class Faults:
@@ -55,28 +56,35 @@ class Faults:
             subject = f"'{lack.subject}' is {deed}" if lack.subject else f"'{self._name(lack.frames)}' opens a socket"
             yield self._finding(rule, lack.frames, f"{subject}. The sandbox refused that, and Hermes will allow it")
 
-    def is_foreseen(self, static: Sequence[Finding]) -> bool:
-        """Whether an error that was found without running is the reason why the plugin did not load."""
-        errors = [finding for finding in static if finding.severity is Severity.ERROR]
+    def foreseen(self, fault: Finding, static: Sequence[Finding]) -> Finding | None:
+        """The finding, made without running, that already gives the reason why the plugin did not load."""
+        candidates = [finding for finding in static if finding.severity is Severity.ERROR]
+        if fault.severity is Severity.ERROR:
+            # These were only warnings because the target was a guess. The run has had the last word.
+            warnings = (finding for finding in static if finding.severity is Severity.WARNING)
+            candidates += [finding for finding in warnings if finding.rule in _TOO_NEW]
+        return next(filter(self._explains, candidates), None)
+
+    def _explains(self, error: Finding) -> bool:
         failure, stop = self._failure(), self._run.stop
         frames = failure.raised.frames if failure else stop.frames if stop else ()
-        if any(error.rule == "accidental-kind" for error in errors):
+        if error.rule == "accidental-kind":
             # The wrong loader has it, so whatever that meets follows from this.
             return True
         if not frames:
-            return failure is not None and any(error.rule in _FORESEEN_BY[failure.step] for error in errors)
+            return failure is not None and error.rule in _FORESEEN_BY[failure.step]
         if failure and "SyntaxError" in failure.raised.types:
-            return any(error.rule in _UNREADABLE and error.span.path == frames[-1].path for error in errors)
+            return error.rule in _UNREADABLE and error.span.path == frames[-1].path
         if failure and "abstract" in failure.raised.message:
-            return any(error.rule == "missing-abstract-member" for error in errors)
+            return error.rule == "missing-abstract-member"
         if (line := line_at(frames[-1], self._plugin.files)) is None:
             return False
+        span = error.span
+        if error.rule == "script-runs-on-load":
+            return not failure and span.path == frames[0].path
         # A decorated function's frame starts at its decorator.
         lines = [line.span, line.block.line.span]
-        if any(error.rule == "script-runs-on-load" and error.span.path == frames[0].path for error in errors):
-            return not failure
-        places = [error.span for error in errors if error.rule in _FORESEEN_BY["register"]]
-        return any(span.path == at.path and at.start <= span.start <= at.end for span in places for at in lines)
+        return error.rule in _RAISING and any(span.path == at.path and at.start <= span.start <= at.end for at in lines)
 
     def of_stop(self, stop: Stop) -> Finding:
         name, frames, seconds = self._name(stop.frames), stop.frames, f"{self._run.limits.seconds:g} s"

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..analysis.contract import Version
+from ..analysis.folders import holds, surroundings
 
 NO_HERMES = "none"
 """The setting that asks for the stand-in host although a Hermes is installed."""
@@ -93,7 +94,7 @@ def _is_inside(found: Installation, workspace: list[Path]) -> bool:
 def _in_workspace(path: Path, workspace: Iterable[Path]) -> bool:
     spellings = (path, Path(os.path.realpath(path.parent), path.name), Path(os.path.realpath(path)))
     home = Path(os.path.realpath(os.path.expanduser("~")))
-    for folder in workspace:
+    for folder in map(_repository, workspace):
         real = Path(os.path.realpath(folder))
         # Whoever opens their home, or Hermes's own folder in it, has not opened a stranger's project.
         if (home / ".hermes" / "hermes-agent").is_relative_to(real):
@@ -101,6 +102,11 @@ def _in_workspace(path: Path, workspace: Iterable[Path]) -> bool:
         if any(spelling.is_relative_to(real) or spelling.is_relative_to(folder) for spelling in spellings):
             return True
     return False
+
+
+def _repository(folder: Path) -> Path:
+    """Whoever works in one folder of a cloned repository has the rest of it from the same stranger."""
+    return next((Path(above) for above in surroundings(folder) if holds(above, ".git")), folder)
 
 
 def _read(path: Path) -> Installation | None:

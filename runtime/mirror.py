@@ -11,14 +11,14 @@ from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 
-from ..analysis.files import Unreadable
 from ..analysis.folders import is_foreign, is_private
-from ..analysis.text import Document
+from ..analysis.text import Document, Unreadable
 
 MAX_FILES = 10_000
 MAX_FILE_BYTES = 16 << 20
 
-_SECRET = re.compile(r"\.env(?:rc|\.(?!example$|sample$|template$).*)?|.+\.env|\.netrc|\.git|\.ssh", re.DOTALL)
+_ENV_FILE = re.compile(r"\.env(?:rc|\.(?!example$|sample$|template$).*)?|.+\.env", re.DOTALL)
+_CREDENTIALS = (".git", ".git-credentials", ".ssh", ".gnupg", ".aws", ".netrc", ".npmrc", ".pypirc")
 
 
 class Mirror:
@@ -107,7 +107,7 @@ class Mirror:
 
 
 def _is_secret(name: str) -> bool:
-    return _SECRET.fullmatch(name) is not None
+    return name in _CREDENTIALS or _ENV_FILE.fullmatch(name) is not None
 
 
 def _may_follow(link: str, bounds: list[str]) -> bool:

@@ -9,7 +9,8 @@ from typing import Any
 
 from ..analysis.analysis import Analysis
 from ..analysis.contract import Contract, Member, Target
-from ..analysis.plugin import Loader
+from ..analysis.plugin import Loader, Plugin
+from ..analysis.projects import EntryPoint
 from ..analysis.text import Document
 from ..analysis.values import Passing
 from .mirror import Mirror
@@ -42,17 +43,18 @@ class Order:
     @classmethod
     def of(cls, analysis: Analysis) -> Order:
         plugin, manifest, evaluation = analysis.plugin, analysis.manifest, analysis.evaluation
-        import_roots = plugin.import_roots if plugin.entry_point else []
+        point = plugin.entry_point or _as_subpackage(plugin)
+        import_roots = plugin.import_roots if point else []
         used = [*import_roots, *(source.path for source in evaluation.loaded)]
         return cls(
             root=plugin.root,
             repository=plugin.repository,
             buffers=plugin.files.snapshot().buffers,
             reaches_out=not plugin.bundled_in and not all(path.is_relative_to(plugin.root) for path in used),
-            name=plugin.entry_point.name if plugin.entry_point else plugin.name,
+            name=point.name if point else plugin.name,
             entry=plugin.entry.path if plugin.entry else plugin.root / "__init__.py",
             loader=plugin.loader,
-            entry_point=plugin.entry_point.target if plugin.entry_point else "",
+            entry_point=point.target if point else "",
             import_roots=import_roots,
             bundled_as=".".join(plugin.root.relative_to(plugin.bundled_in).parts) if plugin.bundled_in else "",
             marked=bool(plugin.marker),
@@ -135,3 +137,11 @@ class Order:
             for member in members
             if not self.target.lacks(member.availability)
         ]
+
+
+def _as_subpackage(plugin: Plugin) -> EntryPoint | None:
+    """The entry point of a folder that has a manifest, yet is part of a larger package, which pip installs."""
+    if plugin.loader is not Loader.GENERAL or not (project := plugin.project):
+        return None
+    own = (point for point in plugin.entry_points if project.module_path(point.module) == plugin.root / "__init__.py")
+    return next((point for point in own if point.loads_plugin and "." in point.module and not point.attribute), None)

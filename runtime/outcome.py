@@ -46,6 +46,8 @@ def outcome(run: Run, analysis: Analysis) -> Outcome | None:
             causes.append(cause.partition(";")[0])
     if run.stop:
         lines.append(f"'{subject}' {_stopped(run.stop, run)}{_at(run.stop.frames, analysis)}")
+    if printed := run.output.splitlines():
+        lines += ["Printed during the run:", *printed]
     lines += [f"This is inconclusive, because {cause}" for cause in causes]
     return Outcome(ok, lines, inconclusive=bool(causes))
 

@@ -6,11 +6,13 @@ from copy import copy
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
+from pathlib import Path
 
 from ..analysis.analysis import Analysis
 from ..analysis.checker import Report, run_rules
 from ..analysis.findings import Finding, Fix, Severity
 from ..analysis.rules.runtime import InconclusiveRun
+from ..analysis.settings import Settings
 from .faults import Faults
 from .merge import merge
 from .official import lacking
@@ -59,15 +61,16 @@ class Verdict:
         return f"Doctor {self.status}{counts} ({self.host}, {isolation})"
 
 
-def judge(run: Run, analysis: Analysis) -> Verdict:
-    """`analysis` must be of the text that was run. The project's settings are for the caller to apply."""
+def judge(run: Run, analysis: Analysis, settings: Settings | None = None) -> Verdict:
+    """`analysis` must be of the text that was run. `settings` tell what the user will see; the caller applies them."""
     static = run_rules(analysis).findings
     faults = Faults(run, analysis)
     fault = faults.of_loading()
     own = [refusal for refusal in faults.refusals() if not (fault and refusal.span == fault.span)]
+    reason = fault and faults.foreseen(fault, _unsoftened(static, settings or Settings(), analysis.plugin.root))
     if fault is None:
         status = Status.PASSED
-    elif faults.is_foreseen(static):
+    elif reason:
         status = Status.FAILED
     else:
         status = Status.INCONCLUSIVE if fault.rule == InconclusiveRun.name else Status.FAILED
@@ -82,7 +85,7 @@ def judge(run: Run, analysis: Analysis) -> Verdict:
         report = run_rules(analysis, extra=own)
     # What a plugin that did not load would have registered is not known.
     kept = [finding for finding in report.findings if not (fault and finding.rule.startswith("unregistered-"))]
-    report.findings[:] = _attributed(kept, static)
+    report.findings[:] = _attributed([_confirmed(finding, reason) for finding in kept], static)
     result = outcome(run, analysis)
     return Verdict(Status.INCONCLUSIVE if result and result.inconclusive else status, run, report, result)
 
@@ -90,6 +93,20 @@ def judge(run: Run, analysis: Analysis) -> Verdict:
 def fails_ci(finding: Finding) -> bool:
     """What `doctor --ci` fails on besides the usual, so that nobody loses a gate by leaving Hermes's doctor."""
     return finding.rule in _HERMES_ERRORS and finding.severity is not Severity.INFO
+
+
+def _unsoftened(findings: list[Finding], settings: Settings, root: Path) -> list[Finding]:
+    """A finding that the user has silenced or made milder must not stand in for a failure to load."""
+    return [
+        finding
+        for finding in findings
+        if settings.severity.get(finding.rule, Severity.ERROR) is Severity.ERROR and settings.apply([finding], root)
+    ]
+
+
+def _confirmed(finding: Finding, reason: Finding | None) -> Finding:
+    is_reason = reason and (finding.rule, finding.span) == (reason.rule, reason.span)
+    return replace(finding, severity=Severity.ERROR) if is_reason else finding
 
 
 def _attributed(findings: list[Finding], static: list[Finding]) -> list[Finding]:

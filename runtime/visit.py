@@ -60,11 +60,11 @@ class Visit:
             session = self._load(cleanup, whole=True)
         run = session.run
         run.call, run.fire = call, fire
-        if (call or fire) and not (run.loaded and run.loaded.active and not run.stop):
+        if (call or fire is not None) and not (run.loaded and run.loaded.active and not run.stop):
             run.declined = "the plugin did not load"
         elif call:
             self._call(session, call)
-        elif fire:
+        elif fire is not None:
             self._fire(session, fire)
         if official:
             session.worker.close()

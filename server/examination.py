@@ -32,7 +32,8 @@ class Examination(NamedTuple):
         settings = self.checker.settings(plugin)
         fail_on = settings.fail_on or Severity.ERROR
         if plugin.portable:
-            return self.checker.check(root)
+            report = self.checker.report(plugin, settings)
+            return describe(report, report.findings, fail_on)
         with Doctor(self.checker.installation, workspace=[Path.cwd(), *self.checker.named], spare=False) as doctor:
             # Hermes is imported in the sandbox while the plugin is read here.
             doctor.warm()
@@ -42,7 +43,7 @@ class Examination(NamedTuple):
                 job = doctor.start(
                     static.analysis, trusted=self.trust, call=call, fire=self.fire, official=self.official
                 )
-                verdict = judge(job.result(), static.analysis)
+                verdict = judge(job.result(), static.analysis, settings)
             except CannotRun as error:
                 hint = ". With --trust it is loaded without a sandbox" if isinstance(error, NeedsTrust) else ""
                 return describe(static, static.findings, fail_on)._replace(problem=f"{error}{hint}")
@@ -50,8 +51,9 @@ class Examination(NamedTuple):
         result = describe(verdict.report, found, fail_on)
         answer = verdict.outcome
         lines = "\n".join(answer.lines) if answer else None
+        refused = answer is not None and not answer.ok and verdict.status is not Status.INCONCLUSIVE
         return result._replace(
-            failed=result.failed or (self.ci and any(map(fails_ci, found))) or bool(answer and not answer.ok),
+            failed=result.failed or refused or (self.ci and any(map(fails_ci, found))),
             problem=_problem(verdict),
             run=Run(str(verdict.status), verdict.host, verdict.isolation, verdict.tools, verdict.hooks, lines),
         )

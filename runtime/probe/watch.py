@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
-import shutil  # noqa: F401 (it must see the real functions of `os` when it works out what they support)
+import shutil  # It must see the real functions of `os` when it works out what they support.
 import socket
 import sys
 import threading
@@ -39,6 +39,7 @@ class Watch:
             socket.socket.__init__ = refused
             for name in ("chmod", "fchmod", "utime"):
                 setattr(os, name, self._forgiving_in_scratch(getattr(os, name)))
+        shutil.which = self._noting_absence(shutil.which)
         os._exit = self._announcing_exit(os._exit)
         sys.meta_path.append(self)
         sys.addaudithook(self._audit)
@@ -131,6 +132,15 @@ class Watch:
                 if arguments:
                     note(*arguments)
                 raise
+
+        return noting
+
+    def _noting_absence(self, which: Callable[..., Any]) -> Any:
+        @functools.wraps(which)
+        def noting(cmd: Any, *arguments: Any, **keywords: Any) -> Any:
+            if (found := which(cmd, *arguments, **keywords)) is None:
+                self.note("program", cmd)
+            return found
 
         return noting
 

@@ -42,6 +42,13 @@ def outcome(host, code, files=None, *, version="0.19.0"):
         ("from agent.model_metadata import x", "lacks that part of agent.model_metadata"),
         ("from hermes_constants import is_wsl", "lacks that part of hermes_constants"),
         ("try:\n    import httpx_1\nexcept ImportError:\n    raise RuntimeError('install it')", "no library httpx_1"),
+        ("if not shutil.which('no-such-tool-1'):\n    raise RuntimeError('install it')", "it starts no-such-tool-1"),
+        ("input('Your city? ')", "no terminal"),
+        ("import sqlite3\nsqlite3.connect(Path.home() / 'a.db').execute('select * from t')", "databases"),
+        ("import configparser\nc = configparser.ConfigParser()\nc.read(Path.home() / 'a')\nc['main']", "~/a"),
+        ("def host(url):\n    text = url\n    return text.strip()\nhost(os.getenv('URL'))", "URL is not set"),
+        ("def key():\n    if k := os.getenv('KEY'):\n        return k\n    return {}['key']\nkey()", "KEY is not set"),
+        ("try:\n    import httpx_1\nexcept ImportError:\n    import httpx_2", "no library httpx_1"),
         ("import hermes_plugins.other", "another plugin"),
         ("sys.path.append(str(Path.home() / 'lib'))\nimport shared_1", "sought in ~/lib"),
     ],
@@ -65,6 +72,12 @@ def test_what_the_run_lacks_makes_it_inconclusive(stand_in, code, cause):
         "Path(__file__).with_name('schema.json').read_text()",
         "open('schema.json')",
         "from json import nothing",
+        "try:\n    (Path.home() / 'a').read_text()\nexcept OSError:\n    loger.info('first run')",
+        "raise ImportError('needs weather.something')",
+        "if not os.getenv('DEBUG'):\n    int('x')",
+        "def setup():\n    if os.getenv('OFF'):\n        return\n    {}['key']\nsetup()",
+        "def connect(key):\n    return {}['timeout']\nconnect(os.getenv('KEY'))",
+        "def again(key):\n    again(key)\nagain(os.getenv('KEY'))",
     ],
 )
 def test_a_fault_of_its_own_stays_the_plugins(stand_in, code):
@@ -132,3 +145,8 @@ def test_a_swallowed_import_of_a_missing_library_is_the_cause_of_a_missing_regis
 def test_the_plugins_own_project_is_a_dependency(hermes):
     files = {"pyproject.toml": "[project]\nname = 'weather'\n", "src/weather_1/__init__.py": "\n"}
     assert outcome(hermes, "__import__('weather_1')", files)[0] == "inconclusive"
+
+
+def test_the_record_of_its_own_project_is_not_in_the_run(hermes):
+    code = "import importlib.metadata\nimportlib.metadata.version('weather-1')"
+    assert outcome(hermes, code, {"pyproject.toml": "[project]\nname = 'weather-1'\n"})[0] == "inconclusive"

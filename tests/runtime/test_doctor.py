@@ -95,9 +95,8 @@ def test_the_repository_is_there_for_a_plugin_that_uses_it(stand_in, code):
 def test_the_copy_leaves_out_what_is_not_the_plugins(stand_in):
     root = stand_in.root
     text = "import os\ndef register(ctx):\n    print(sorted(os.listdir(os.path.dirname(__file__))))\n"
-    write(
-        root, {"__init__.py": text, ".git/config": "\n", ".env.local": "\n", ".env.example": "\n", "v/pyvenv.cfg": "\n"}
-    )
+    others = (".git/config", ".env.local", ".env.example", ".aws/credentials", ".pypirc", "v/pyvenv.cfg")
+    write(root, {"__init__.py": text, **dict.fromkeys(others, "\n")})
     os.mkfifo(root / "fifo")
     for name, target in {"loop": ".", "self": "self", "secret": ".env.local", "alias": "__init__.py"}.items():
         (root / name).symlink_to(target)

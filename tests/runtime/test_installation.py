@@ -56,6 +56,16 @@ def test_a_hermes_inside_the_workspace_needs_consent(tmp_path, monkeypatch):
     assert find_hermes(program, workspace=[workspace], consent=True).code == checkout
 
 
+def test_the_repository_around_a_workspace_chooses_no_hermes_either(tmp_path, monkeypatch):
+    checkout = mock_hermes(tmp_path / "clone" / "tools")
+    (checkout / "venv/bin/hermes").touch(0o755)
+    monkeypatch.setenv("PATH", str(checkout / "venv/bin"))
+    workspace = [tmp_path / "clone" / "plugins" / "weather"]
+    assert find_hermes(workspace=workspace).code == checkout
+    (tmp_path / "clone" / ".git").mkdir()
+    assert find_hermes(workspace=workspace) is None
+
+
 def test_a_setting_that_leads_nowhere_is_an_error(tmp_path):
     with pytest.raises(InstallationError, match="does not exist"):
         find_hermes(tmp_path / "nothing")

@@ -266,3 +266,39 @@ def test_the_doctor_agrees_with_hermes_on_its_bundled_plugins(host, bundled, sha
 
 def test_a_tool_that_a_provider_serves_can_be_called(host):
     assert host.run(MEMORY, call=ToolCall("recall", {})).outcome.lines[-1] == '{"notes": []}'
+
+
+def test_a_provider_has_the_module_name_that_its_loader_gives(host):
+    verdict = host.run(
+        """
+        from agent.memory_provider import MemoryProvider
+
+        class Notes(MemoryProvider):
+            name = "notes"
+            def is_available(self): return True
+            def initialize(self, session_id, **kwargs): pass
+            def get_tool_schemas(self): return []
+
+        assert __name__ == "_hermes_user_memory.example"
+        """
+    )
+    assert verdict.status == "passed"
+
+
+def test_a_subpackage_with_a_manifest_is_loaded_through_its_entry_point(host):
+    verdict = host.run(
+        """
+        --- pyproject.toml
+        [project.entry-points."hermes_agent.plugins"]
+        guard = "suite_1.guard"
+        --- src/suite_1/__init__.py
+        LIMIT = 1
+        --- src/suite_1/guard/plugin.yaml
+        name: guard
+        --- src/suite_1/guard/__init__.py
+        from .. import LIMIT
+        def register(ctx): pass
+        """,
+        at="src/suite_1/guard",
+    )
+    assert verdict.status == "passed"

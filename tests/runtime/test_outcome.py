@@ -49,7 +49,8 @@ def test_nothing_is_called_unasked(stand_in):
 def test_a_tool_is_called_as_hermes_calls_it(host):
     assert told(host.run(PLUGIN, call=ToolCall("now", {"city": "Oslo"}))) == (
         True,
-        'The model would receive:\n{"city": "Oslo", "keywords": ["session_id", "task_id", "user_task"]}',
+        'The model would receive:\n{"city": "Oslo", "keywords": ["session_id", "task_id", "user_task"]}'
+        "\nPrinted during the run:\ncalled",
     )
 
 

@@ -19,7 +19,8 @@ from ..recorder import Recorder
 from .context import ProviderContext, Registry, context_class
 from .modules import Modules
 
-_NAMESPACE = "hermes_plugins"
+_PACKAGES = {"memory": "_hermes_user_memory", "cron": "_hermes_user_cron", "context-engine": "plugins.context_engine"}
+"""Where each provider's loader puts a folder. Some plugins tell from `__name__` which loader has them."""
 
 
 class StandIn:
@@ -131,8 +132,9 @@ def _import_folder(subject: Subject, *, siblings: bool) -> ModuleType:
     folder = Path(subject.folder)
     if not (folder / "__init__.py").exists():
         raise RuntimeError("it has no __init__.py")
-    sys.modules[_NAMESPACE] = module_from_spec(ModuleSpec(_NAMESPACE, None, is_package=True))
-    name = f"{_NAMESPACE}.{subject.name.replace('/', '__').replace('-', '_')}"
+    name = _module_name(subject)
+    if package := name.rpartition(".")[0]:
+        sys.modules[package] = module_from_spec(ModuleSpec(package, None, is_package=True))
     run_package = _prepare(name, folder / "__init__.py")
     for path in folder.glob("*.py") if siblings else ():
         if path.stem != "__init__" and f"{name}.{path.stem}" not in sys.modules:
@@ -140,6 +142,15 @@ def _import_folder(subject: Subject, *, siblings: bool) -> ModuleType:
                 _prepare(f"{name}.{path.stem}", path)()
     run_package()
     return sys.modules[name]
+
+
+def _module_name(subject: Subject) -> str:
+    folder = Path(subject.folder).name.replace(".", "_")
+    if subject.loader == "model-provider":
+        return f"_hermes_user_provider_{folder.replace('-', '_')}"
+    if subject.loader in _PACKAGES:
+        return f"{_PACKAGES[subject.loader]}.{folder}"
+    return f"hermes_plugins.{subject.name.replace('/', '__').replace('-', '_')}"
 
 
 def _prepare(name: str, path: Path) -> Callable[[], None]:

@@ -1,5 +1,9 @@
+import sys
+
 import pytest
 
+from support.command import Command
+from support.hermes import WITHOUT_SANDBOX
 from support.programs import hermes_python
 from support.walkthrough import HELLO_WORLD, MORNING_CHECK, write_plugin
 
@@ -48,6 +52,50 @@ def test_an_inconclusive_run_is_no_pass_and_no_failure(command, clean):
     (plugin,) = command.plugins("doctor", code=2)
     assert plugin["run"]["outcome"] == "inconclusive"
     assert {finding["severity"] for finding in plugin["findings"]} == {"info"}
+    command("doctor", "--call", "morning_ping", "{}", code=2)
+
+
+def test_a_call_that_needs_a_variable_is_inconclusive_and_shows_what_was_printed(command, clean):
+    code = "import os\ndef morning_ping(args, **kwargs):\n    print('asking')\n    return os.environ['MORNING_KEY']\n"
+    (clean / "tools.py").write_text(code)
+    assert "| asking" in command("doctor", "--call", "morning_ping", "{}", code=2).stdout
+
+
+def test_an_empty_hook_name_is_refused(command, clean):
+    assert "no such hook" in command("doctor", "--fire", "", code=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("code", "settings"),
+    [
+        ("1 / 0", "exclude = ['vendor/']"),
+        ("from .absent import x", "exclude = ['vendor/']"),
+        ("from .absent import x", "severity = { unresolved-import = 'ignore' }"),
+    ],
+)
+def test_settings_do_not_hide_that_a_plugin_fails_to_load(command, clean, code, settings):
+    write_plugin(clean, {"vendor/lib.py": f"{code}\n", "hermes-plugin-lsp.toml": settings})
+    (clean / "__init__.py").write_text("from .vendor import lib\n" + MORNING_CHECK["__init__.py"])
+    assert command.rules("doctor", code=1) == ["load-failure"]
+
+
+def test_a_warning_that_the_run_confirms_is_one_error(command):
+    project = '[project.entry-points."hermes_agent.plugins"]\nweather = "weather_1:register"\n'
+    write_plugin(command.folder, {"pyproject.toml": project, "weather_1/__init__.py": "def register(ctx): pass\n"})
+    findings = [(each["rule"], each["severity"]) for each in command.findings("doctor", code=1)]
+    assert findings == [("entry-point-names-function", "error")]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the sandboxes are taken away with a seccomp filter")
+def test_where_no_sandbox_holds_nothing_runs_without_trust(command, clean):
+    mark = command.folder / "ran"
+    (clean / "tools.py").write_text(f"open({str(mark)!r}, 'w').close()\n" + MORNING_CHECK["tools.py"])
+    python, *words = WITHOUT_SANDBOX
+    bare = Command(command.folder, python)
+    (plugin,) = bare.plugins(*words, command.program, "doctor", code=2)
+    assert ("--trust" in plugin["problem"], plugin["run"], mark.exists()) == (True, None, False)
+    (plugin,) = bare.plugins(*words, command.program, "doctor", "--trust", code=0)
+    assert (plugin["run"]["isolation"], mark.exists()) == ("none", True)
 
 
 def test_official_says_when_there_is_no_such_doctor(command, clean):
