@@ -9,10 +9,10 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from .files import Files, Unreadable
+from .files import Files
 from .python.line import Line
 from .python.source import Source
-from .text import Document, Span
+from .text import Document, Span, Unreadable
 
 _STATEMENT = re.compile(r"^(?:import|from)\b")
 _CALL = re.compile(r"""\b(?:import_module|__import__)\(\s*["'](\w[\w.]*)["']\s*\)""")

@@ -8,13 +8,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .files import Files, Unreadable
+from .files import Files
 from .findings import Finding, Fix
 from .folders import MANIFEST_NAMES
 from .manifest import read_manifest
 from .python.line import Line
 from .python.lines import STRINGS_AND_COMMENTS
-from .text import Document, Edit, Span, apply_edits, insert
+from .text import Document, Edit, Span, Unreadable, apply_edits, insert
 
 _COMMENT = re.compile(r"#[ \t]*hermes-plugin-lsp:[ \t]*ignore\[([^\]\r\n]*)\]")
 _COMMENTED_SUFFIXES = (".py", ".yaml", ".yml", ".toml", ".cfg")

@@ -7,8 +7,7 @@ import re
 import yaml
 from yaml.reader import Reader
 
-from ..files import Unreadable
-from ..text import Document, Span
+from ..text import Document, Span, Unreadable
 from .manifest import Fault, Manifest
 from .nodes import Loader, Node, TooLarge, compose
 

@@ -3,9 +3,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...analysis import Analysis
-from ...files import Unreadable
 from ...findings import Finding, Severity
 from ...import_graph import import_graph
+from ...text import Unreadable
 from ..rule import Rule
 
 
