@@ -46,7 +46,7 @@ class Graph:
         """The files that importing the plugin runs, whatever happens."""
         found = [self.plugin.entry] if self.plugin.entry else []
         for source in found:
-            paths = [path for one in self.targets[source] if not one.statement.line.parent for path in one.paths]
+            paths = [path for one in self.targets[source] if one.statement.is_top_level for path in one.paths]
             found += [
                 other for path in dict.fromkeys(paths) if (other := self.by_path.get(path)) and other not in found
             ]

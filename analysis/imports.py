@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 from .files import Files
 from .python.line import Line
+from .python.lines import STRINGS_AND_COMMENTS
 from .python.source import Source
 from .text import Document, Span, Unreadable
 
 _STATEMENT = re.compile(r"^(?:import|from)\b")
+_FURTHER_ON = re.compile(r"[;:][ \t]*(?=(?:import|from)\b)")
 _CALL = re.compile(r"""\b(?:import_module|__import__)\(\s*["'](\w[\w.]*)["']\s*\)""")
 _CALLERS = frozenset(("import_module", "__import__"))
 _BRANCHING = frozenset(("def", "lambda", "if", "elif", "else", "try", "except", "and", "or", "import"))
@@ -47,11 +49,8 @@ class Import(NamedTuple):
     """What follows `from module import`."""
     alias: str | None = None
     """What follows `import module as`."""
-
-    @property
-    def is_call(self) -> bool:
-        """Whether it is written as `import_module("name")`."""
-        return self.line.keyword not in ("import", "from")
+    is_call: bool = False
+    """Whether it is written as `import_module("name")`."""
 
     @property
     def top(self) -> str:
@@ -72,14 +71,18 @@ class Import(NamedTuple):
     @property
     def headers(self) -> Iterator[Line]:
         """The clauses that it stands in, up to its function."""
-        for header in self.line.ancestors():
+        for header in () if self.line.keyword == "def" else self.line.ancestors():
             if header.keyword == "def":
                 return
             yield header
 
     @property
     def function(self) -> Line | None:
-        return next((header for header in self.line.ancestors() if header.keyword == "def"), None)
+        return next((header for header in (self.line, *self.line.ancestors()) if header.keyword == "def"), None)
+
+    @property
+    def is_top_level(self) -> bool:
+        return self.line.parent is None and self.line.keyword != "def"
 
     @property
     def catcher(self) -> Line | None:
@@ -108,7 +111,7 @@ class Statements:
             if _read not in line.memo:
                 line.memo[_read] = _read(line)
             self.all += line.memo[_read]
-        for found in [*self.all, *_calls(source)]:
+        for found in [*self.all, *_further_on(source), *_calls(source)]:
             (self.relative if found.level else self.absolute.setdefault(found.top, [])).append(found)
 
 
@@ -133,20 +136,28 @@ def _calls(source: Source) -> Iterator[Import]:
     for line in source.search(_CALL) if "import_module(" in text or "__import__(" in text else ():
         # In the header of a clause or beside a condition, it is not plain when the call is made.
         if _CALLERS & line.words and _BRANCHING.isdisjoint(line.words):
-            yield from (Import(line, 0, found[1], found.start(1)) for found in _CALL.finditer(line.text))
+            yield from (Import(line, 0, call[1], call.start(1), is_call=True) for call in _CALL.finditer(line.text))
 
 
-def _read(line: Line) -> list[Import]:
-    head = _FROM.match(line.text)
+def _further_on(source: Source) -> Iterator[Import]:
+    """The statements after a semicolon, and those in a one-line `def`."""
+    for line in source.search(_FURTHER_ON):
+        if line.keyword in ("", "import", "from", "def") and "import" in line.words:
+            code = STRINGS_AND_COMMENTS.sub(lambda found: "_" * len(found[0]), line.text)
+            yield from (found for gap in _FURTHER_ON.finditer(code) for found in _read(line, gap.end()))
+
+
+def _read(line: Line, offset: int = 0) -> list[Import]:
+    head = _FROM.match(line.text, offset)
     aliases = []
-    for found in _ALIAS.finditer(line.text, head.end() if head else len("import")):
+    for found in _ALIAS.finditer(line.text, head.end() if head else offset + len("import")):
         if found[1]:
             break
         if found[2]:
             aliases.append(Alias(found[2], found[3] or found[2], found.start()))
     if head:
         return [Import(line, len(head[1]), head[2], head.start(1), aliases)] if aliases else []
-    if line.keyword != "import":
+    if not line.text.startswith("import", offset):
         return []
     return [Import(line, 0, name, start, alias=bound if bound != name else None) for name, bound, start in aliases]
 

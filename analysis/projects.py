@@ -27,6 +27,8 @@ class EntryPoint(NamedTuple):
     span: Span
     """The target."""
     group_span: Span
+    unquoted: bool = False
+    """Whether TOML takes the dot in the group's name for a table within a table."""
 
     @property
     def module(self) -> str:
@@ -102,13 +104,20 @@ def _read(document: Document) -> Metadata:
 
 
 def _entry_points(document: Document, declared: dict[Any, Any]) -> Iterator[EntryPoint]:
-    for group, entries in declared.items():
-        if not (isinstance(group, str) and _NAMESPACE.match(group)):
-            continue
+    for group, entries, unquoted in _groups(declared):
         group_span = locate(document, 0, f"({re.escape(group)})")
         for name, target in _pairs(entries):
             pattern = rf"""{re.escape(name)}["']?\s*=\s*["']?({re.escape(target)})"""
-            yield EntryPoint(group, name, target, locate(document, group_span.end, pattern), group_span)
+            yield EntryPoint(group, name, target, locate(document, group_span.end, pattern), group_span, unquoted)
+
+
+def _groups(declared: dict[Any, Any]) -> Iterator[tuple[str, object, bool]]:
+    for group, entries in declared.items():
+        if isinstance(group, str) and _NAMESPACE.match(group):
+            yield group, entries, False
+        else:
+            inner = {f"{group}.{key}": table for key, table in _table(entries).items() if isinstance(table, dict)}
+            yield from ((name, table, True) for name, table in inner.items() if _NAMESPACE.match(name))
 
 
 def _pairs(entries: object) -> list[tuple[str, str]]:

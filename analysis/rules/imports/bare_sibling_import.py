@@ -130,7 +130,7 @@ def _is_on_search_path(analysis: Analysis, found: Import, folder: Path) -> bool:
     edits = (line for line, added in search_path_edits(analysis) if added in (None, folder))
     if found.function or source is not analysis.plugin.entry:
         return any(edits)
-    return any(line.source is not source or source.index(line) < source.index(found.line) for line in edits)
+    return any(line.source is not source or source.index(line) <= source.index(found.line) for line in edits)
 
 
 def _is_installed(plugin: Plugin) -> bool:
@@ -159,7 +159,7 @@ def _has_alternative(analysis: Analysis, found: Import) -> bool:
     if catcher := found.catcher:
         fallbacks = (line for clause in catcher.block.clauses for line in clause.lines)
         loads = (line for line in catcher.block.search(_LOADS) if line is not found.line)
-        if any(loads) or any(line.keyword in ("import", "from") for line in fallbacks):
+        if any(loads) or any("import" in line.words for line in fallbacks):
             return True
     relatives = (other for other in imports_of(found.line.source) if other.level)
     same = (other for other in relatives if found.top in (*other.parts, *(name.name for name in other.names)))
@@ -195,7 +195,7 @@ def _fixes(found: Import, module: Path, *, safe: bool) -> Iterator[Fix]:
         yield from _relative_call(found, relative_name(source.path, module / "__init__.py"), safe=safe)
     elif found.names:
         yield Fix(f"Import from '{name}'", [Edit(found.span, name)], safe)
-    elif (found.alias or len(found.parts) == 1) and ";" not in line.code:
+    elif (found.alias or len(found.parts) == 1) and line.keyword == "import" and ";" not in line.code:
         statement = f"from {name} import {_with_alias(found.parts[-1], found.alias)}"
         others = [other for other in imports_of(source) if other.line is line and other is not found]
         rest = ", ".join(_with_alias(other.module, other.alias) for other in others)

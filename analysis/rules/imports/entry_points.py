@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from ...analysis import Analysis
+from ...callables import Call, mismatches
 from ...findings import Finding, Fix, Severity
 from ...imports import module_names
 from ...projects import MEMORY_GROUP, PLUGIN_GROUP, EntryPoint
 from ...python.source import Source
 from ...spelling import closest, did_you_mean
 from ...text import Edit, Span
-from ...values import Function
+from ...values import Class, Function
 from ..rule import Example, Rule
 
 # Settings by which a build backend takes packages from places that the checker does not follow.
@@ -54,6 +55,7 @@ class EntryPointNamesFunction(Rule):
     Up to 0.20.2 Hermes looks for `register` on whatever the entry point loads, finds none on the function, and leaves
     the plugin disabled. By 0.22.0 both forms work. A model provider may name a function without parameters, and a
     memory provider is loaded through its entry point in `hermes_agent.memory_providers` whatever this one says.
+    A class fails in the same way, unless it has a `register` that can be called without an instance.
 
     The fix drops `:register` and is safe.
     """
@@ -70,14 +72,14 @@ class EntryPointNamesFunction(Rule):
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         for point in analysis.plugin.entry_points:
-            if point.group != PLUGIN_GROUP or not point.attribute or not _is_function(analysis, point):
+            if point.group != PLUGIN_GROUP or not point.attribute or not (what := _unloadable(analysis, point)):
                 continue
             shortfall = analysis.target.shortfall(analysis.contract.changes["entry_point_function_target"])
             if shortfall and not _loads_as_provider(analysis, point):
                 module = point.module if point.attribute == "register" else None
                 yield self.finding(
                     point.span,
-                    f"'{point.target}' names a function, but an entry point must name the module that has register(), "
+                    f"'{point.target}' names {what}, but an entry point must name the module that has register(), "
                     f"so the installed plugin will not load on {shortfall.where}",
                     severity=shortfall.severity,
                     fixes=partial(_change, point.span, point.target, module, safe=True),
@@ -90,12 +92,16 @@ def _module(analysis: Analysis, point: EntryPoint) -> Source | None:
     return analysis.plugin.files.source(path) if path else None
 
 
-def _is_function(analysis: Analysis, point: EntryPoint) -> bool:
-    """A class, an instance or a submodule that has a `register` of its own does load."""
+def _unloadable(analysis: Analysis, point: EntryPoint) -> str | None:
+    """What the target is, if it has no `register` that Hermes could call."""
     if point.attribute == "register":
-        return True
+        return "a function"
     evaluator, module = analysis.evaluator, _module(analysis, point)
-    return bool(module) and isinstance(evaluator.attribute(evaluator.module(module.path), point.attribute), Function)
+    target = evaluator.attribute(evaluator.module(module.path), point.attribute) if module else None
+    if not isinstance(target, Class):
+        return "a function" if isinstance(target, Function) else None
+    register = evaluator.attribute(target, "register")
+    return "a class" if register is None or mismatches(analysis, register, Call(positional=1)) else None
 
 
 def _loads_as_provider(analysis: Analysis, point: EntryPoint) -> bool:
@@ -152,9 +158,10 @@ class UnknownEntryPointGroup(Rule):
     """A pip entry point is in a group that looks like Hermes's and is not.
 
     Hermes reads `hermes_agent.plugins` and never sees the plugin. Nothing is reported when the project has an entry
-    point in a real group as well.
+    point in a real group as well. In `pyproject.toml` the name needs quotes: without them its dot starts another
+    table, which is no valid group.
 
-    The fix corrects the group's name. It is unsafe because another program may read the group.
+    The fix corrects or quotes the group's name. It is unsafe because another program may read the group.
     """
 
     name = "unknown-entry-point-group"
@@ -170,6 +177,14 @@ class UnknownEntryPointGroup(Rule):
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         points = analysis.plugin.entry_points
         groups = analysis.contract.entry_point_groups if points else {}
+        for point in points:
+            if point.unquoted and point.group in groups:
+                yield self.finding(
+                    point.group_span,
+                    f"'{point.group}' needs quotes, or TOML reads it as a table within a table and the package "
+                    "gets no entry point for Hermes",
+                    fixes=partial(_change, point.group_span, point.group, f'"{point.group}"'),
+                )
         if any(point.group in groups for point in points):
             return
         for point in points:
@@ -186,5 +201,5 @@ def _regroup(points: list[EntryPoint], point: EntryPoint, group: str | None) -> 
     """A `:register` goes too, since it would be the next fault."""
     members = (other for other in points if other.group == point.group and other.span.text == other.target)
     targets = [Edit(other.span, other.module) for other in members if other.attribute == "register"]
-    for fix in _change(point.group_span, point.group, group):
+    for fix in _change(point.group_span, point.group, f'"{group}"' if group and point.unquoted else group):
         yield fix._replace(edits=[*fix.edits, *targets]) if group == PLUGIN_GROUP else fix

@@ -43,7 +43,7 @@ class MissingHermesImport(Rule):
                 if key not in memo:
                     memo[key] = _lacks(found, contract.code, analysis.plugin.files)
                 if memo[key] and not found.guarded and not _may_be_found(analysis, found):
-                    certain = found.line.parent is None and source in graph.certain
+                    certain = found.is_top_level and source in graph.certain
                     effect = "the plugin will fail to load" if certain else "this import will fail"
                     for start, name, problem in memo[key]:
                         yield self.finding(

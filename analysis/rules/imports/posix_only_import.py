@@ -75,7 +75,7 @@ def _fixes(found: Import) -> Iterator[Fix]:
     names = [alias.bound for alias in found.names] or [found.alias or found.top]
     if (
         "*" not in names
-        and not found.is_call
+        and line.keyword in ("import", "from")
         and not any(mark in line.text for mark in (";\n" if found.names else ",;\n"))
     ):
         code = f"try:\n    {line.text.rstrip()}\nexcept ImportError:\n    {' = '.join(names)} = None"

@@ -88,7 +88,7 @@ class ShadowedHermesModule(Rule):
         )
         return self.finding(
             line.span,
-            f"{quoted(harmful or clashes)} in the folder that this puts first on sys.path {effect}",
+            f"{quoted(harmful or clashes)} in the folder that this line puts first on sys.path {effect}",
             severity=Severity.WARNING if harmful else Severity.INFO,
             related=[Related(document.line_span(0), "Hermes has a module of this name") for document in documents],
             fixes=tuple if relied_on else partial(_fixes, line),

@@ -55,7 +55,7 @@ class UnresolvedImport(Rule):
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         for found, span, problem, guess in unresolved_imports(analysis):
-            certain = found.line.parent is None and found.line.source in import_graph(analysis).certain
+            certain = found.is_top_level and found.line.source in import_graph(analysis).certain
             effect = "Hermes will fail to load the plugin" if certain else "this import will fail"
             message = f"'{span.text}' {problem}, so {effect}{did_you_mean(guess)}"
             yield self.finding(span, message, fixes=partial(_fixes, found, span, guess))

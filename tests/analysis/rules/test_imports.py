@@ -34,6 +34,8 @@ def findings(root, text):
     ("before", "after"),
     [
         ("import counting", "from . import counting"),
+        ("import os; from counting import count", "import os; from .counting import count"),
+        ("def f(): from counting import count; count()", "def f(): from .counting import count; count()"),
         ("import counting as c, json", "import json\nfrom . import counting as c"),
         ("import lib.words as words", "from .lib import words"),
         ("from lib import words", "from .lib import words"),
@@ -298,3 +300,43 @@ COMMAND = 'def register(ctx):\n    ctx.register_command("tally", lambda text: te
 )
 def test_which_loader_takes_an_entry_point(tmp_path, text, rules):
     assert [rule for rule, _, _ in findings(tmp_path, text)] == rules
+
+
+@pytest.mark.parametrize(
+    ("code", "reported"),
+    [
+        ("x = 1; import counting", True),
+        ("def f(): import json, counting", True),
+        ("import os; x = 'a; import counting'", False),
+        ("import os, sys; sys.path.append(os.path.dirname(__file__)); import counting", False),
+        ("try:\n    x = 1; import counting\nexcept ImportError: from . import counting", False),
+    ],
+)
+def test_imports_that_do_not_start_their_line(tmp_path, code, reported):
+    assert findings(tmp_path / "example", code + SIBLINGS) == [("bare-sibling-import", "error", "counting")] * reported
+
+
+def pip_project(group, target, code="def register(ctx): ..."):
+    table = f'[project]\nname = "audit"\n[project.entry-points.{group}]\naudit = "{target}"'
+    return f"--- plugin.yaml (absent)\n--- pyproject.toml\n{table}\n--- audit/__init__.py\n{code}\n"
+
+
+@pytest.mark.parametrize("group", ["hermes_agent.plugins", "hermes.plugins"])
+def test_a_group_without_quotes(tmp_path, group):
+    assert findings(tmp_path, pip_project(group, "audit")) == [("unknown-entry-point-group", "warning", group)]
+    (text,) = apply_edits(report(tmp_path).findings[0].fixes[0].edits).values()
+    assert '[project.entry-points."hermes_agent.plugins"]' in text
+
+
+@pytest.mark.parametrize(
+    ("member", "reported"),
+    [
+        ("def __init__(self, ctx): ...", True),
+        ("def register(self, ctx): ...", True),
+        ("@classmethod\n    def register(cls, ctx): ...", False),
+        ("@staticmethod\n    def register(ctx): ...", False),
+    ],
+)
+def test_an_entry_point_that_names_a_class(tmp_path, member, reported):
+    text = pip_project('"hermes_agent.plugins"', "audit:Audit", f"class Audit:\n    {member}")
+    assert findings(tmp_path, text) == [("entry-point-names-function", "error", "audit:Audit")] * reported
