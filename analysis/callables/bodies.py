@@ -19,6 +19,8 @@ Fact = TypeVar("Fact")
 Path = tuple[cst.CSTNode, ...]
 """A node, then the nodes around it, innermost first."""
 
+CALLED = "()"
+"""Stands among the parts of a dotted name for a call, as in `Api().get`."""
 MAX_NESTING = 60
 """What lies deeper in one expression is not looked at."""
 

@@ -43,6 +43,9 @@ def callees(find: Callable[[Analysis], list[Subject]]) -> Callable[[Analysis], l
 
 
 class Callee:
+    first: Value | None = None
+    """What is known of the first positional argument that Hermes passes."""
+
     def __init__(self, analysis: Analysis, value: Value | None, call: Call) -> None:
         self.analysis = analysis
         """The first analysis of this evaluation. Its target and manifest may be out of date."""
@@ -65,7 +68,7 @@ class Callee:
     @property
     @until_edited
     def results(self) -> list[Result]:
-        return results(self.analysis, self.value, self.call)
+        return results(self.analysis, self.value, self.call, self.first)
 
     @property
     @until_edited

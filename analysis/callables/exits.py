@@ -12,7 +12,7 @@ from ..python.block import Block
 from ..python.edits import dotted_name
 from ..python.line import Line, Site
 from ..values import Const, Entry, Mapping, Unknown, Value
-from .bodies import MAX_NESTING, Binding, Body, dotted, per_body
+from .bodies import CALLED, MAX_NESTING, Binding, Body, dotted, per_body
 from .literals import UNKNOWN, literal, type_of
 
 _ONE_CALL = re.compile(r"return (await )?(?!dict\(|asyncio\.run\()([^\W\d][\w.]*)\((.*)\)\s*", re.DOTALL)
@@ -124,11 +124,25 @@ def _exits(body: Body, trail: tuple[Site, ...], depth: int = 0) -> Iterator[Exit
     elif node and (value := literal(Site(line, node))) is not UNKNOWN:
         yield Exit(trail, value)
     elif isinstance(node, cst.Call):
-        yield Exit(trail, _by_convention(_spelled(node.func)), dotted(node.func) or (), called=True)
+        yield Exit(trail, _by_convention(_spelled(node.func)), _callee(node.func), called=True)
     elif isinstance(node, cst.Name) and body.bindings(node.value):
         yield from _local(body, trail, node.value)
+    elif isinstance(node, cst.Name) and node.value in body.parameters and _is_narrowed(body, node.value):
+        yield Exit(trail)
     else:
         yield Exit(trail, names=dotted(node) or ())
+
+
+def _callee(node: cst.BaseExpression) -> tuple[str, ...]:
+    if isinstance(node, cst.Attribute) and isinstance(node.value, cst.Call) and (maker := dotted(node.value.func)):
+        return (*maker, CALLED, node.attr.value)
+    return dotted(node) or ()
+
+
+def _is_narrowed(body: Body, name: str) -> bool:
+    """Whether the function asks what type a variable has, and so may return it only where that is the right one."""
+    narrows = re.compile(rf"\b(?:_?is\w*|type|hasattr|callable)\(\s*{name}\b|^match\b")
+    return any(narrows.search(line.code) for line in body.mentions(name))
 
 
 def _awaited(node: cst.CSTNode | None) -> cst.BaseExpression | None:
@@ -149,8 +163,7 @@ def _local(body: Body, trail: tuple[Site, ...], name: str) -> list[Exit]:
         return [Exit(trail)]
     assigning = [line for line, _ in bindings if not line.keyword]
     others = [line for line in body.mentions(name) if line not in assigning and line.code.split() != ["return", name]]
-    narrows = re.compile(rf"\b(?:_?is\w*|type|hasattr|callable)\(\s*{name}\b|^match\b")
-    if any(narrows.search(line.code) for line in others):
+    if others and _is_narrowed(body, name):
         return [Exit(trail)]
     found = [each for line, value in bindings for each in _exits(body, (*trail, Site(line, value)))]
     if len(bindings) > 1:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 import libcst as cst
 
+from ..imports import base_folder, imports_of, trail
 from ..python.line import Line, Site
-from ..values import Class, Function, Instance, Passing, Value
-from .bodies import Body, body_of, dotted, per_body, word
+from ..values import Class, External, Function, Instance, Passing, Value
+from .bodies import CALLED, Body, body_of, dotted, per_body, word
 from .recall import recall
 from .signatures import BY_KEYWORD, Call, Mismatch, Signature, signatures
 
@@ -32,6 +34,8 @@ class Frame(NamedTuple):
     """None where the arguments are unknown."""
     hidden: bool = False
     """Whether it stands behind a wrapper that `inspect.signature` does not see through."""
+    first: Value | None = None
+    """What is known of the call's first positional argument."""
 
     def resolve(self, analysis: Analysis, names: tuple[str, ...]) -> Value | None:
         """What a dotted name in the function's body stands for, unless it depends on the call's own arguments."""
@@ -39,26 +43,27 @@ class Frame(NamedTuple):
         body = body_of(function)
         if body is None or function.scope is None:
             return None
-        if body.bindings(name):
-            value = self._made(analysis, body, name) if len(names) > 1 else None
+        if bindings := body.bindings(name):
+            (line, node), *others = dict.fromkeys(bindings)
+            if others or name in body.parameters:
+                return None
+            value = _imported(analysis, line, name) if node is None else None
+            value = value or (self._made(analysis, body, node) if len(names) > 1 else None)
         elif name not in body.parameters:
             value = analysis.evaluator.lookup(function.scope, name)
         else:
             value = self.signature.given(name) or (None if self.passes(name) else function.defaults.get(name))
         for member in names[1:]:
-            value = value and analysis.evaluator.attribute(value, member)
+            if value:
+                value = _instance(analysis, value) if member == CALLED else analysis.evaluator.attribute(value, member)
         return value
 
-    def _made(self, analysis: Analysis, body: Body, name: str) -> Value | None:
-        """The object in a local variable that is only ever given a new instance of one of the plugin's classes."""
-        (_, node), *others = body.bindings(name)
+    def _made(self, analysis: Analysis, body: Body, node: cst.BaseExpression | None) -> Value | None:
+        """The new instance of one of the plugin's classes that an expression gives."""
         callee = dotted(node.func) if isinstance(node, cst.Call) else None
-        if others or name in body.parameters or not callee or body.bindings(callee[0]):
+        if not callee or any(value for _, value in body.bindings(callee[0])):
             return None
-        made = self.resolve(analysis, callee)
-        if not isinstance(made, Class) or isinstance(analysis.evaluator.attribute(made, "__new__"), Function):
-            return None
-        return recall(analysis).shared((Instance, made), lambda: Instance(made, None), None)
+        return self.resolve(analysis, (*callee, CALLED))
 
     @property
     def mismatches(self) -> list[Mismatch]:
@@ -96,6 +101,30 @@ class Frame(NamedTuple):
         return max(len(signature.positional) + positional - len(Signature(signature.function).slots), 0)
 
 
+def _instance(analysis: Analysis, made: Value) -> Value | None:
+    if not isinstance(made, Class) or isinstance(analysis.evaluator.attribute(made, "__new__"), Function):
+        return None
+    return recall(analysis).shared((Instance, made), lambda: Instance(made, None), None)
+
+
+def _imported(analysis: Analysis, line: Line, name: str) -> Value | None:
+    """What an import inside a function binds, if it is relative or of Python's own library."""
+    evaluator = analysis.evaluator
+    for found in (each for each in imports_of(line.source) if each.line is line):
+        member = next((alias.name for alias in found.names if alias.bound == name), None)
+        if found.level and member:
+            folder = base_folder(found)
+            paths = trail(folder, found.parts, evaluator.plugin.files) if found.parts else [folder / "__init__.py"]
+            if len(paths) >= len(found.parts) and evaluator.modules.own_path(paths[-1]):
+                return evaluator.attribute(evaluator.module(paths[-1]), member)
+        elif not found.level and found.top in sys.stdlib_module_names:
+            if member:
+                return External(f"{found.module}.{member}")
+            if not found.names and name == (found.alias or found.module):
+                return External(found.module)
+    return None
+
+
 def frames(analysis: Analysis, value: Value | None, call: Call) -> list[Frame]:
     """The functions that receive a call: the value's own, then those that it always hands `*args` or `**kwargs`."""
     return list(islice(_frames(analysis, value, call, 0, hidden=False), _MAX_FRAMES))
@@ -123,7 +152,8 @@ def mismatches(analysis: Analysis, value: Value | None, call: Call) -> list[Mism
 @per_body
 def picks_callee(body: Body, name: str) -> bool:
     """Whether a function held in a variable is used more than once, as by a wrapper that adapts to what it wraps."""
-    return len([site for site in body.uses(name) if not _only_named(site, name)]) > 1
+    uses = (site for site in body.uses(name) if site.line.keyword not in ("import", "from"))
+    return len([site for site in uses if not _only_named(site, name)]) > 1
 
 
 def _only_named(site: Site, name: str) -> bool:

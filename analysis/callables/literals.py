@@ -12,6 +12,7 @@ from ..values import Const, Entry, Mapping, Sequence, Unknown, Value
 
 UNKNOWN = Unknown()
 TEXT = Unknown(type="str")
+DICT = Unknown(type="dict")
 
 _NAMES = {"None": None, "True": True, "False": False}
 _TYPES: dict[type, str] = {

@@ -11,17 +11,16 @@ from ..values import Class, Const, External, Function, Mapping, Sequence, Unknow
 from .bodies import Body, body_of, dotted, per_body
 from .exits import Exit, exits, precise
 from .frames import MAX_DEPTH, Frame, picks_callee
-from .literals import TEXT, UNKNOWN, Named, literal, type_of
+from .literals import DICT, TEXT, UNKNOWN, Named, literal, type_of
 from .recall import recall
 from .signatures import Call, Signature, signatures
 
 if TYPE_CHECKING:
     from ..analysis import Analysis
 
-_DICT = Unknown(type="dict")
 _RETURNED_BY: dict[str, Value] = {
     **dict.fromkeys(("str", "repr", "json.dumps", "tools.registry.tool_error", "tools.registry.tool_result"), TEXT),
-    **dict.fromkeys(("json.loads", "json.load", "dataclasses.asdict"), _DICT),
+    **dict.fromkeys(("json.loads", "json.load", "dataclasses.asdict"), DICT),
     **{name: Unknown(type=name) for name in ("bool", "int", "float", "list", "tuple", "set", "bytes")},
     "len": Unknown(type="int"),
     "sorted": Unknown(type="list"),
@@ -52,10 +51,10 @@ class Result(NamedTuple):
         return [precise(site) for site in self.trail]
 
 
-def results(analysis: Analysis, value: Value | None, call: Call) -> list[Result]:
+def results(analysis: Analysis, value: Value | None, call: Call, first: Value | None = None) -> list[Result]:
     """Everything that the call may give. What is unknown is listed too, with the type None."""
-    found = signatures(analysis, value)
-    return [result for each in found for result in _results(analysis, Frame(each, call), 0)] or [Result(UNKNOWN)]
+    found = [Frame(signature, call, first=first) for signature in signatures(analysis, value)]
+    return [result for frame in found for result in _results(analysis, frame, 0)] or [Result(UNKNOWN)]
 
 
 def _results(analysis: Analysis, frame: Frame, depth: int) -> list[Result]:
@@ -85,7 +84,9 @@ def _agreed(taken: list[tuple[Exit, Result]]) -> list[Result]:
 
 def _taken(analysis: Analysis, frame: Frame, way: Exit, depth: int) -> list[Result]:
     target = frame.resolve(analysis, way.names) if way.names else None
-    if target is None or isinstance(target, Unknown):
+    if frame.first and not way.called and any(way.names == (slot.name,) for slot in frame.signature.slots[:1]):
+        found = [Result(frame.first)]
+    elif target is None or isinstance(target, Unknown):
         found = [Result(_with_constants(analysis, frame, way.value))]
     elif not way.called:
         found = [Result(_constant(target, way.names[-1]))]
@@ -99,7 +100,7 @@ def _taken(analysis: Analysis, frame: Frame, way: Exit, depth: int) -> list[Resu
     if way.tested:
         found = [result for result in found if result.coroutines or not _may_be_held_back(result.value)]
         if way.names:
-            found = [result._replace(value=_DICT) if result.type == "dict" else result for result in found]
+            found = [result._replace(value=DICT) if result.type == "dict" else result for result in found]
     return [
         Result(value, way.trail + trail, coroutines[way.awaits :])
         if len(coroutines) >= way.awaits
@@ -127,7 +128,7 @@ def _may_be_held_back(value: Value) -> bool:
 def _constant(value: Value, name: str) -> Value:
     """A value from outside the function. Other callbacks may have changed it, unless it is named as a constant."""
     if isinstance(value, Const | Mapping | Sequence) and name.isupper() and type_of(value) != "NoneType":
-        return _DICT if isinstance(value, Mapping) and not value.entries else value
+        return DICT if isinstance(value, Mapping) and not value.entries else value
     return UNKNOWN
 
 

@@ -48,15 +48,16 @@ class UnavailableToProvider(Rule):
         severity = Severity.WARNING if ignored else Severity.ERROR
         loader = f"the ctx of the {context.name.replace('_', ' ')} loader"
         if ignored:
-            fault = f"'{use.member}' does nothing on {loader}, so this registration is lost"
+            fault, effect = f"'{use.member}' does nothing in {loader}", "this registration is lost"
         else:
-            effect = "this code fails when it runs" if use.deferred else "register() stops here, unreported"
-            fault = f"'{use.member}' is missing from {loader}, so {effect}"
+            effect = "this code fails when it runs" if use.deferred else "register() stops here without any message"
+            fault = f"'{use.member}' is missing from {loader}"
         if since is None:
-            yield self.finding(use.site.span, fault, severity=severity)
+            yield self.finding(use.site.span, f"{fault}, so {effect}", severity=severity)
         elif gap := analysis.target.shortfall(since, severity):
             fixes = partial(require_hermes, analysis.manifest, gap.needs)
-            yield self.finding(use.site.span, f"{fault} on {gap.where}", severity=gap.severity, fixes=fixes)
+            message = f"{fault} on {gap.where}, so {effect}"
+            yield self.finding(use.site.span, message, severity=gap.severity, fixes=fixes)
 
 
 def _arrives_anyway(analysis: Analysis, context: ProviderContext, use: ContextUse) -> bool:

@@ -57,8 +57,8 @@ class UngrantedOverride(Rule):
             if _needs_grant(analysis) and not (use.conditional and _asks_first(analysis)):
                 yield self.finding(
                     arguments["override"].site.span,
-                    f"'override=True' needs the capability '{CAPABILITY}', which the manifest does not ask for, "
-                    f"so {outcome(analysis, use)} unless the user sets allow_tool_override",
+                    f"'override=True' needs the capability '{CAPABILITY}', which the manifest does not ask for. "
+                    f"Unless the user sets allow_tool_override, {outcome(analysis, use)}",
                     fixes=partial(_declare, analysis),
                 )
 

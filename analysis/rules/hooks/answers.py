@@ -37,12 +37,12 @@ def objection(hook: Hook, target: Target, value: Value, *, direct: bool) -> Obje
     if any(shape.type == "any" for shape in shapes):
         reason = f"returns None, which {shapes[0].effect}. Return what next_call() gives"
         return Objection(reason) if type == "NoneType" else None
-    if type is None or _asks_nothing(hook, value) or not (direct or _is_directive(value)):
+    if type is None or asks_nothing(hook, value) or not (direct or _is_directive(value)):
         return None
     if not shapes:
         instead = _INSTEAD.get(hook.name)
         meant = _is_directive(value) or (type == "str" and instead and isinstance(value, Const))
-        advice = f". The hook whose answer counts is '{instead}'" if instead else ""
+        advice = f". To have an effect, return it from '{instead}'" if instead else ""
         return Objection(f"only observes, so Hermes ignores what it returns{advice}") if meant else None
     if all(shape.type != type for shape in shapes):
         return Objection(f"ignores {described(type)}{_ending(hook, target)}")
@@ -59,7 +59,7 @@ def refuses(answer: Mapping) -> bool:
     )
 
 
-def _asks_nothing(hook: Hook, value: Value) -> bool:
+def asks_nothing(hook: Hook, value: Value) -> bool:
     """Whether it is a way to say "carry on", which is what ignoring it comes to."""
     if isinstance(value, Const):
         if value.value is False:
@@ -104,7 +104,7 @@ def _judge_dict(hook: Hook, target: Target, answer: Mapping) -> Objection | None
         return None
     chosen = next((key for key in answer.entries if key in selectors), None)
     keys = quoted(str(key) for key in list(answer.entries)[:4])
-    what = f"{chosen} {text_of(answer.get(chosen))!r}" if chosen else f"a dict of {keys}"
+    what = f"{chosen} {text_of(answer.get(chosen))!r}" if chosen else f"a dict with {keys}"
     return Objection(f"ignores {what}{_ending(hook, target)}")
 
 

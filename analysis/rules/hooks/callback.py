@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from ...analysis import Analysis
-from ...callables import Call, Callee, body_of, callees
+from ...callables import Call, Callee, body_of, callees, until_edited
+from ...callables.influence import unswayed
 from ...contract import Hook
 from ...findings import Severity
+from ...python.line import Line
 from ...registrations import Registration
 from ...spelling import closest
+from .answers import asks_nothing
 
 # What authors who know other agents' hooks call the parts of a payload.
 _MEANT = {
@@ -39,6 +42,13 @@ class Callback(Callee):
         """What follows when the callback does not run."""
         return "it will not block any call" if self.hook.name == "pre_tool_call" else "it has no effect"
 
+    @property
+    @until_edited
+    def answers(self) -> list[Line]:
+        """The lines that may return something other than "carry on"."""
+        saying = (result for result in self.results if not asks_nothing(self.hook, result.value))
+        return [result.trail[0].line for result in saying if result.trail]
+
     def meant_by(self, wrong: str) -> str | None:
         """The key of the payload that a wrong one probably stands for."""
         payload = self.hook.payload
@@ -51,8 +61,11 @@ class Callback(Callee):
         named = any(body and key in body.parameters and body.uses(key) for body in bodies)
         return named or any(key in used.keys for used in self.keyword_reach.usages)
 
-    def weigh_absent(self, key: str, *, has_stand_in: bool = False) -> Severity | None:
-        """How much it matters that the callback asks, with a default, for a key that it is never passed."""
+    def weigh_absent(self, key: str, line: Line, *, has_stand_in: bool = False) -> Severity | None:
+        """How much it matters that the callback asks, with a default, for a key that it is never passed.
+
+        `line` reads the key, or is the `def` that has it as a parameter.
+        """
         if meant := self.meant_by(key):
             return None if self.uses(meant) else Severity.WARNING
         of_other_hook = key in self.analysis.contract.part("hooks")["keys"]
@@ -60,10 +73,19 @@ class Callback(Callee):
             # A key of the plugin's own invention beside real ones is an option for its tests or for another host,
             # unless it may be one of the tool's arguments, looked for in the wrong place.
             invented = not of_other_hook and "args" not in self.hook.payload and any(map(self.uses, self.hook.payload))
-            return Severity.INFO if has_stand_in or invented else Severity.WARNING
+            return Severity.INFO if has_stand_in or invented or self._works_without(key, line) else Severity.WARNING
         if key in _SURROUNDINGS:
             return None
-        return Severity.WARNING if of_other_hook else Severity.INFO
+        return Severity.WARNING if of_other_hook and not self._works_without(key, line) else Severity.INFO
+
+    def _works_without(self, key: str, line: Line) -> bool:
+        """Whether one of its answers, or the last thing that an observer does, owes nothing to the key."""
+        free = unswayed(line, key if line.keyword == "def" else None)
+        if self.hook.shapes and self.answers:
+            return any(answer in free for answer in self.answers)
+        body = body_of(self.frames[0].signature.function) if self.frames else None
+        calls = [each for each in body.lines if "(" in each.code and not each.keyword] if body else []
+        return any(last in free for last in calls[-1:])
 
 
 @callees

@@ -137,7 +137,7 @@ def _idle(analysis: Analysis, sharing: list[tuple[Callback, Frame]]) -> Iterator
         expected = _stands_for_nothing(Site(body.header), parameter) and body.uses(name)
         if not expected or not parameter_alternatives(body, name) <= idle.keys():
             continue
-        severity = callback.weigh_absent(name)
+        severity = callback.weigh_absent(name, body.header)
         if severity and not any(may_pass(call, name) for call in outside_calls(analysis, body)):
             hooks = quoted(dict.fromkeys(other.hook.name for other, _ in sharing), "or")
             reason = f"is not a keyword of {hooks}, so it always has its default"

@@ -9,6 +9,7 @@ from .not_a_provider import NotAProvider
 from .script_runs_on_load import ScriptRunsOnLoad
 from .unknown_profile_field import UnknownProfileField
 from .unregistered_profile import UnregisteredProfile
+from .wrong_constructor_arguments import WrongConstructorArguments
 
 RULES: tuple[Rule, ...] = (
     ExclusiveWithoutLoader(),
@@ -19,4 +20,5 @@ RULES: tuple[Rule, ...] = (
     ScriptRunsOnLoad(),
     UnknownProfileField(),
     UnregisteredProfile(),
+    WrongConstructorArguments(),
 )

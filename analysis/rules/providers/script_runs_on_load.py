@@ -24,6 +24,7 @@ _RUNS = re.compile(
     r"(?<![\w.])(?:_?main|input|(?:asyncio|uvicorn|pytest|app|mcp)\.(?:run|main))\s*\("
     r"|\A(?:subprocess\.\w+|os\.(?:system|remove|unlink)|shutil\.(?:rmtree|move|copy\w*))\("
 )
+_ALWAYS_ENDS = re.compile(rf"\A(?:{_EXIT})")
 _EXIT_ALIAS = re.compile(r"\A(?:from (?:sys|setuptools) import .*\b(?:exit|setup)|import .*\bsys) as (\w+)")
 _TURNS_AWAY = re.compile(r"\Aif\s+__name__\s*!=")
 _PLAINLY_SCRIPT = re.compile(rf"{_EXIT}|(?:asyncio\.run\()?main\(")
@@ -34,11 +35,14 @@ _SCRIPT = "--- selfcheck.py\nimport sys\n\n\ndef main():\n    return 0\n\n\n"
 
 
 class ScriptRunsOnLoad(Rule):
-    """A script beside a provider's `__init__.py` does its work when it is imported.
+    """A script beside a provider's `__init__.py` does its work when it is imported, or a plugin exits as it loads.
 
     The memory and cron loaders execute every `*.py` at the top of the folder, whether the plugin imports it or not.
     They catch ordinary exceptions and not SystemExit, so `sys.exit()`, `parse_args()` or the `setup()` of a `setup.py`
     ends Hermes, and a call of `main()` runs the whole script each time. Guard it or move the file into a subfolder.
+
+    In any plugin, an exit at the top level of a file that is always imported keeps the plugin from loading. Up to
+    0.20.2 it ends Hermes too.
 
     The fix puts a final call under `if __name__ == "__main__":`. It is safe for an exit, `setup()` or `main()` in a
     file that the plugin does not import.
@@ -55,6 +59,22 @@ class ScriptRunsOnLoad(Rule):
     )
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
+        scripts = list(self._scripts(analysis))
+        yield from scripts
+        for source in analysis.evaluation.loaded:
+            line = next((line for line in source.search(_ALWAYS_ENDS) if not line.parent and _ends(line)), None)
+            if line is None or any(found.span.path == source.path for found in scripts):
+                continue
+            if source in import_graph(analysis).certain:
+                fatal = analysis.target.lacks(analysis.contract.changes["exit_on_load_contained"])
+                effect = "it ends Hermes as the plugin loads" if fatal else "the plugin will not load"
+                yield self.finding(
+                    _head(line),
+                    f"'{source.path.name}' exits whenever it is imported, so {effect}",
+                    fixes=partial(_guard, line, imported=True),
+                )
+
+    def _scripts(self, analysis: Analysis) -> Iterator[Finding]:
         plugin = analysis.plugin
         if plugin.loader not in _LOADERS or plugin.entry_point or is_accidental(analysis):
             return

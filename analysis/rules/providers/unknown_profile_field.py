@@ -87,12 +87,13 @@ def _keywords(analysis: Analysis, profile: Value | None) -> dict[str, Site]:
     if not (isinstance(profile, Instance) and profile.site and isinstance(profile.site.node, cst.Call)):
         return {}
     line, call = profile.site.line, profile.site.node
-    if any(header.keyword != "def" for header in line.ancestors()) or not _is_plain(analysis, profile):
+    if any(header.keyword != "def" for header in line.ancestors()) or not is_plain_profile(analysis, profile):
         return {}
     return {argument.keyword.value: Site(line, argument.keyword) for argument in call.args if argument.keyword}
 
 
-def _is_plain(analysis: Analysis, profile: Instance) -> bool:
+def is_plain_profile(analysis: Analysis, profile: Instance) -> bool:
+    """Whether it is made by the constructor of Hermes's own dataclass."""
     return all(
         each.block and not each.block.decorators and not each.block.search(_CONSTRUCTOR)
         if isinstance(each, Class)

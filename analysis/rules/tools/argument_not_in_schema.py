@@ -63,7 +63,7 @@ class ArgumentNotInSchema(Rule):
             if _is_explained(tool, key):
                 continue
             guess = closest(key, _unread(tool))
-            effect = "this raises KeyError" if read.raises else "this never finds it"
+            effect = "this raises KeyError" if read.raises else "this read never finds it"
             yield self.finding(
                 read.site.span,
                 f"'{key}' is not in the schema of {tool.label[0].lower()}{tool.label[1:]}, "

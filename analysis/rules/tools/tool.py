@@ -7,7 +7,7 @@ from typing import Any
 
 from ...analysis import Analysis
 from ...callables import Call, Callee, callees
-from ...callables.literals import UNKNOWN
+from ...callables.literals import DICT, UNKNOWN
 from ...callables.schemas import site_at
 from ...registrations import Registration
 from ...text import Span
@@ -16,6 +16,8 @@ from .validity import KEYWORDS, TYPES, review
 
 
 class Tool(Callee):
+    first = DICT
+
     def __init__(self, analysis: Analysis, registration: Registration, call: Call) -> None:
         super().__init__(analysis, registration.value("handler"), call)
         self.registration = registration

@@ -21,6 +21,52 @@ def returning(answer, mark=""):
 
 
 FAULTY = {
+    "a guard that raises an exception of its own": (
+        "pre_tool_call",
+        """
+        class Denied(RuntimeError): ...
+        def run(tool_name, **kwargs):
+            if tool_name == "terminal": raise Denied
+            #                                 ^^^^^^ raise-does-not-block (warning)
+            return {"action": "allow"}
+        """,
+    ),
+    "a key that a parameter has taken": (
+        "pre_tool_call",
+        """
+        def run(tool_name, args=None, **kwargs):
+            args = kwargs.get("args") or {}
+            #                 ^^^^^^ unknown-payload-key (warning): Use the parameter
+            print(args, kwargs["tool_name"])
+            #                  ^^^^^^^^^^^ unknown-payload-key (warning): KeyError
+        """,
+    ),
+    "an option that no answer depends on": (
+        "pre_tool_call",
+        """
+        def run(tool_name, **kwargs):
+            platform = kwargs.get("platform")
+            #                     ^^^^^^^^^^ unknown-payload-key (info)
+            if tool_name == "terminal":
+                return {"action": "block", "message": f"No shell."}
+            if platform == "qq":
+                return {"action": "block", "message": "Not here."}
+        """,
+    ),
+    "a key without which the guard gives up": (
+        "pre_tool_call",
+        """
+        def run(tool_name, **kwargs):
+            platform = kwargs.get("platform", "")
+            #                     ^^^^^^^^^^ unknown-payload-key (warning)
+            public = platform.startswith("q")
+            if not public:
+                return None
+            if tool_name == "terminal":
+                return {"action": "block", "message": "No shell."}
+            return {"action": "allow"}
+        """,
+    ),
     "a bound method": (
         "post_llm_call",
         """
@@ -206,6 +252,39 @@ FAULTY = {
 }
 
 CORRECT = {
+    "a needless fallback for a parameter": (
+        "pre_tool_call",
+        """
+        def run(tool_name="", args=None, **kwargs):
+            if args is None:
+                args = kwargs.get("args")
+            print(tool_name or kwargs.get("tool_name"), args)
+        """,
+    ),
+    "exceptions that are caught, report a bug or are not Hermes's to catch": (
+        "pre_tool_call",
+        """
+        class Stop(BaseException): ...
+        def run(tool_name, **kwargs):
+            if not isinstance(tool_name, str): raise TypeError(tool_name)
+            if tool_name == "halt": raise Stop()
+            try:
+                raise ValueError(tool_name)
+            except ValueError as error:
+                raise RuntimeError(tool_name) from error
+        """,
+    ),
+    "a wrapper that turns an exception into a block": (
+        "pre_tool_call",
+        """
+        def check(tool_name, **kwargs): raise PermissionError(tool_name)
+        def run(**kwargs):
+            try:
+                return check(**kwargs)
+            except PermissionError:
+                return {"action": "block", "message": "No."}
+        """,
+    ),
     "spellings for several hosts, with ours in a table": (
         "post_llm_call",
         """
@@ -371,3 +450,7 @@ def test_findings_follow_the_target():
     assert not check(plugin("pre_llm_call", awaited), hermes="0.22.0", only=RULES)
     assert check(plugin("pre_llm_call", awaited + "#         ^^^ async-callback (error)"), hermes=None, only=RULES)
     assert check(plugin("llm_request", awaited + "#         ^^^ async-callback (warning)"), hermes="0.22.0", only=RULES)
+
+
+def test_a_hermes_that_blocks_on_an_exception():
+    assert not check(plugin("pre_tool_call", "def run(**kwargs): raise PermissionError"), hermes="0.23.1", only=RULES)

@@ -366,9 +366,43 @@ def test_more_kinds_of_script(script, severities):
             [],
         ),
         ("class Acme(ProviderProfile):\n    def __init__(self, url): ...\nprofile = Acme(url='u')", "0.20.2", []),
+        ("profile = ProviderProfile(base_url='u')", "0.20.2", ["ProviderProfile"]),
+        ("class Acme(ProviderProfile):\n    name = 'a'\nprofile = Acme()", "0.20.2", ["Acme"]),
+        ("profile = ProviderProfile('a')", "0.20.2", []),
+        ("profile = ProviderProfile(**{'name': 'a'})", "0.20.2", []),
         ("try:\n    profile = ProviderProfile(name='a', new=1)\nexcept TypeError:\n    profile = None", "0.20.2", []),
     ],
 )
 def test_profile_fields(code, hermes, keywords):
     head = "from dataclasses import dataclass\nfrom providers import ProviderProfile, register_provider\n"
     assert [each.span.text for each in found(f"{head}{code}\nregister_provider(profile)\n", hermes)] == keywords
+
+
+@pytest.mark.parametrize(
+    ("made", "reason"),
+    [
+        ("Notes('a', ctx)", "too few positional"),
+        ("Notes('a', size=1)", "does not accept 'size'"),
+        ("Notes(folder='a')", None),
+        ("Notes(*ctx.folders)", None),
+        ("__import__('functools').partial(Notes, 'a')()", None),
+    ],
+)
+def test_constructor_arguments(made, reason):
+    findings = found(memory_provider("def __init__(self, folder): ...", registered=made))
+    assert [reason in each.message for each in findings] == ([True] if reason else [])
+
+
+@pytest.mark.parametrize(
+    ("code", "exits"),
+    [
+        ("import sys\nsys.exit(0)", ["sys.exit(0)"]),
+        ("from . import tool\n--- tool.py\nraise SystemExit(1)", ["raise SystemExit(1)"]),
+        ("import sys\nif sys.argv[1:]:\n    sys.exit(0)", []),
+        ("def exit(): ...\nexit()", []),
+        ("try:\n    from . import tool\nexcept SystemExit: ...\n--- tool.py\nraise SystemExit(1)", []),
+        ("--- tool.py\nraise SystemExit(1)", []),
+    ],
+)
+def test_an_ordinary_plugin_that_exits(code, exits):
+    assert [each.span.text for each in found(f"def register(ctx): ...\n{code}\n")] == exits

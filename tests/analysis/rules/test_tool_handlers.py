@@ -24,6 +24,36 @@ def plugin(code, handler="run"):
 
 
 FAULTY = {
+    "returns its arguments": """
+        def run(given, **kwargs):
+            return given
+            #      ^^^^^ non-string-result: a dict
+    """,
+    "returns what a helper that it imports gives": """
+        def run(args, **kwargs):
+            from .api import fetch as get
+            return get()
+            #      ^^^^^ non-string-result: a list
+        --- api.py
+        def fetch(): return [1]
+    """,
+    "returns what a class that it imports gives": """
+        def run(args, **kwargs):
+            from . import api
+            client = api.Api()
+            return client.get()
+            #      ^^^^^^^^^^^^ non-string-result: a list
+        --- api.py
+        class Api:
+            def get(self): return [1]
+    """,
+    "returns what a new object's method gives": """
+        class Api:
+            def get(self): return {"ok": True}
+        def run(args, **kwargs):
+            return Api().get()
+            #      ^^^^^^^^^^^ non-string-result: a dict
+    """,
     "in another module": """
         from .api import run
         --- api.py
@@ -276,6 +306,25 @@ FAULTY = {
 }
 
 CORRECT = {
+    "returns its arguments only where they are text": """
+        def run(args, **kwargs):
+            if isinstance(args, str):
+                return args
+            args = json.dumps(args)
+            return args
+    """,
+    "returns an argument that was bound beforehand": """
+        def answer(text, args, **kwargs): return text
+        run = functools.partial(answer, "Done.")
+    """,
+    "imports a helper that gives text": """
+        def run(args, **kwargs):
+            from .api import Api
+            return Api().get()
+        --- api.py
+        class Api:
+            def get(self): return "[1]"
+    """,
     "methods named like those that give no string": """
         import models
         def run(args, **kwargs):
