@@ -20,7 +20,10 @@ _REFUSALS = {
 }
 _UNREADABLE = {"python-syntax-error", "unreadable-file"}
 _NO_ENTRY = {"missing-init", "missing-register", "async-register", "uncallable-register", *_UNREADABLE}
-_RAISING = {"async-register", "uncallable-register", *(rule.name for rule in (*context.RULES, *imports.RULES))}
+_RAISING = {
+    *("async-register", "uncallable-register", "wrong-constructor-arguments"),
+    *(rule.name for rule in (*context.RULES, *imports.RULES)),
+}
 _FORESEEN_BY = {
     "manifest": {"missing-manifest", "invalid-manifest", "non-string-key", "unreadable-file"},
     "entry": {*_NO_ENTRY, "unmet-hermes-requirement", *(rule.name for rule in imports.RULES)},
