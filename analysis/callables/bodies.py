@@ -10,8 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import libcst as cst
 
 from ..python.block import Block
-from ..python.edits import dotted_name
-from ..python.line import Line, Site, children, walk
+from ..python.line import Line, Site, children, dotted_name, walk
 from ..values import Function
 
 Node = TypeVar("Node", bound=cst.CSTNode)

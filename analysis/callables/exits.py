@@ -9,8 +9,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from ..python.block import Block
-from ..python.edits import dotted_name
-from ..python.line import Line, Site
+from ..python.line import Line, Site, dotted_name
 from ..values import Const, Entry, Mapping, Unknown, Value
 from .bodies import CALLED, MAX_NESTING, Binding, Body, dotted, per_body
 from .literals import UNKNOWN, literal, type_of

@@ -6,8 +6,7 @@ import warnings
 
 import libcst as cst
 
-from ..python.edits import dotted_name
-from ..python.line import Site
+from ..python.line import Site, dotted_name
 from ..values import Const, Entry, Mapping, Sequence, Unknown, Value
 
 UNKNOWN = Unknown()

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import libcst as cst
 
 from ..python.block import Block
-from ..python.line import Line
+from ..python.line import Line, dotted_name
 from ..python.source import Source
 from ..values import Class, Function, Module, Partial, Passing, Value
 from .definitions import locals_of, parameters_of
@@ -79,9 +79,9 @@ def _passed_to(evaluator: Evaluator, name: str, line: Line) -> Iterator[Holder]:
         slots = [
             argument.keyword.value if argument.keyword else index
             for index, argument in enumerate(takewhile(lambda argument: not argument.star, call.args))
-            if spelling(argument.value) == name
+            if dotted_name(argument.value) == name
         ]
-        first, *rest = spelling(call.func).split(".")
+        first, *rest = dotted_name(call.func).split(".")
         if module and slots and first and not (header and first in locals_of(header.block)):
             callee = evaluator.lookup(module.scope, first)
             for part in rest:
@@ -95,13 +95,6 @@ def _receivers(callee: Value | None, slots: list[int | str]) -> Iterator[Holder]
             takes_it = passing is Passing.POSITIONAL_OR_KEYWORD and (index in slots or name in slots)
             if takes_it and name not in locals_of(callee.block):
                 yield Holder(callee.block, name)
-
-
-def spelling(node: cst.BaseExpression) -> str:
-    """A name or a chain of attributes as it is written, and nothing for any other expression."""
-    if isinstance(node, cst.Attribute):
-        return (owner := spelling(node.value)) and f"{owner}.{node.attr.value}"
-    return node.value if isinstance(node, cst.Name) else ""
 
 
 @lru_cache(maxsize=256)

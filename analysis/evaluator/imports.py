@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import libcst as cst
-from libcst.helpers import get_full_name_for_node
 
+from ..python.line import dotted_name
 from ..values import External, Module, Value, text_of
 from .branches import RAISE
 from .containers import iterate
@@ -32,7 +32,7 @@ def run_import(frame: Frame, node: cst.Import) -> None:
 
 def run_import_from(frame: Frame, node: cst.ImportFrom) -> int | None:
     evaluator, site = frame.evaluator, frame.site(node)
-    name = (node.module and get_full_name_for_node(node.module)) or ""
+    name = dotted_name(node.module)
     if node.relative:
         module = evaluator.modules.relative(frame.scope.module, len(node.relative), name, site)
     else:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import libcst as cst
 
-from ..python.line import Line, Site
+from ..python.line import Line, Site, dotted_name
 from ..registrations import Argument, ContextUse
-from .holders import READ, Holder, function_around, late_lines, spelling
+from .holders import READ, Holder, function_around, late_lines
 from .scopes import Frame, Scope
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def note_late_uses(evaluator: Evaluator, holders: list[Holder]) -> None:
             member = node.attr.value
             if node.attr in known or node in stored or member in host.context.attributes:
                 continue
-            if spelling(node.value) == holder:
+            if dotted_name(node.value) == holder:
                 known.add(node.attr)
                 guarded = host.has_probed(member) or _is_guarded(line, holder)
                 uses.append(ContextUse(member, Site(line, node.attr), conditional=True, guarded=guarded, deferred=True))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, wraps
+from functools import cached_property, lru_cache, wraps
 from typing import Any, TypeVar
 
 from ..text import Span
@@ -91,6 +91,7 @@ def per_block(work_out: Callable[[Block], Fact]) -> Callable[[Block], Fact]:
     return remembered
 
 
+@lru_cache
 def indent_width(indentation: str) -> int:
     return len(indentation.rpartition("\f")[2].expandtabs())
 

@@ -11,7 +11,7 @@ import libcst as cst
 
 from ..text import Document, Edit, Span, insert, replace
 from .block import Block
-from .line import Line, Site
+from .line import Line, Site, dotted_name
 from .source import Source
 
 _STRING_START = re.compile(r"""([A-Za-z]{0,2})("{3}|'{3}|["'])""")
@@ -95,14 +95,6 @@ def _import_rank(statement: str) -> tuple[int, bool, str]:
     top = module.partition(".")[0]
     section = 0 if top == "__future__" else 1 if top in sys.stdlib_module_names else 2 if top else 3
     return section, statement.startswith("from"), module.lower()
-
-
-def dotted_name(node: cst.CSTNode | None) -> str:
-    """The text of `a.b.c`, or nothing for any other expression."""
-    if isinstance(node, cst.Attribute):
-        owner = dotted_name(node.value)
-        return owner and f"{owner}.{node.attr.value}"
-    return node.value if isinstance(node, cst.Name) else ""
 
 
 def _module_of(node: cst.ImportFrom) -> str:

@@ -167,6 +167,14 @@ class Site(NamedTuple):
         return self.line.span if self.node is None else self.line.span_of(self.node)
 
 
+def dotted_name(node: cst.CSTNode | None) -> str:
+    """The text of `a.b.c`, or nothing for any other expression."""
+    if isinstance(node, cst.Attribute):
+        owner = dotted_name(node.value)
+        return owner and f"{owner}.{node.attr.value}"
+    return node.value if isinstance(node, cst.Name) else ""
+
+
 def walk(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
     """A node and those under it, outermost first, without punctuation and whitespace."""
     pending = [node]

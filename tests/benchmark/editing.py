@@ -1,7 +1,9 @@
 """The language server: edits, requests, saves, launch and memory."""
 
 import time
+from functools import partial
 from statistics import median, quantiles
+from timeit import repeat
 
 from .client import Client
 from .subjects import generate
@@ -122,6 +124,10 @@ def saves(subjects, hermes):
             ours.append(median(timed(client, subject, save_raising, SAVES, SAVE_SECONDS)))
         subject.file.write_text(original)
     yield from compared(ours, theirs, hermes.label)
+    # Any import of the plugin has to do this much, and the target allows for it.
+    sources = [subject.text() for subject in subjects]
+    times = [min(repeat(partial(compile, source, "", "exec"), number=1, repeat=5)) * 1000 for source in sources]
+    yield "Python compiling the saved file", *(f"{time:.0f}" for time in times)
 
 
 def compared(ours, theirs, peer):

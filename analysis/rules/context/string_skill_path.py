@@ -8,8 +8,8 @@ import libcst as cst
 
 from ...analysis import Analysis
 from ...findings import Finding, Fix, Severity
-from ...python.edits import add_import, dotted_name
-from ...python.line import Site
+from ...python.edits import add_import
+from ...python.line import Site, dotted_name
 from ...text import Edit
 from ...values import Const, External, Unknown, Value, options, text_of
 from ..rule import Example, Rule

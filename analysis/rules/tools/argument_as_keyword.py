@@ -8,8 +8,7 @@ from ...callables import Frame, Problem, body_of, parameter_alternatives, until_
 from ...callables.bodies import Body
 from ...callables.signatures import BY_KEYWORD
 from ...findings import Finding, Severity
-from ...python.edits import dotted_name
-from ...python.line import Site
+from ...python.line import Site, dotted_name
 from ...values import Parameter
 from ..callbacks import registered_here
 from ..rule import Example, Rule

@@ -7,7 +7,8 @@ import libcst as cst
 from ...analysis import Analysis
 from ...findings import Fix
 from ...manifest.edits import offer
-from ...python.edits import add_import, dotted_name, set_keyword
+from ...python.edits import add_import, set_keyword
+from ...python.line import dotted_name
 from ...text import Edit
 from ...values import Function, Partial
 from .tool import Tool, tools

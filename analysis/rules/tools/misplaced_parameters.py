@@ -12,7 +12,7 @@ from ...callables import until_edited
 from ...callables.edits import entry_text, nest_entries, rename_key
 from ...findings import Finding, Fix, Severity
 from ...manifest.edits import offer
-from ...python.edits import dotted_name
+from ...python.line import dotted_name
 from ...spelling import closest
 from ..callbacks import registered_here
 from ..rule import Example, Rule
