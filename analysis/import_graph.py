@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .analysis import Analysis, per_analysis
-from .imports import Import, Names, absolute_imports, base_folder, parent_of, statements_of, trail
+from .imports import Import, Names, absolute_imports, base_folder, statements_of, trail
+from .paths import parent_of
 from .python.source import Source
 
 

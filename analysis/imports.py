@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from .files import Files
+from .paths import child_of, parent_of
 from .python.line import Line
 from .python.lines import STRINGS_AND_COMMENTS
 from .python.source import Source
@@ -162,16 +163,6 @@ def _read(line: Line, offset: int = 0) -> list[Import]:
     return [Import(line, 0, name, start, alias=bound if bound != name else None) for name, bound, start in aliases]
 
 
-@lru_cache(maxsize=8192)
-def _child(folder: Path, name: str) -> Path:
-    return folder / name
-
-
-@lru_cache(maxsize=8192)
-def parent_of(path: Path) -> Path:
-    return path.parent
-
-
 def trail(folder: Path, parts: Sequence[str], files: Files) -> list[Path]:
     """What importing a dotted name from a folder opens, a path a part, as far as they exist.
 
@@ -180,11 +171,11 @@ def trail(folder: Path, parts: Sequence[str], files: Files) -> list[Path]:
     found = []
     for part in parts:
         listing = files.listing(folder)
-        package = _child(folder, part) if listing.get(part) else None
+        package = child_of(folder, part) if listing.get(part) else None
         if package and "__init__.py" in files.listing(package):
-            found.append(_child(package, "__init__.py"))
+            found.append(child_of(package, "__init__.py"))
         elif f"{part}.py" in listing:
-            return [*found, _child(folder, f"{part}.py")]
+            return [*found, child_of(folder, f"{part}.py")]
         elif package:
             found.append(package)
         else:

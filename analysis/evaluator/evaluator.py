@@ -39,7 +39,7 @@ from .definitions import locals_of
 from .host import Host
 from .inputs import Inputs
 from .modules import Modules
-from .scopes import Frame, Scope
+from .scopes import Frame, Lazy, Scope
 
 MAX_STEPS = 100_000
 """A step is a statement or a turn of a loop. A large public plugin takes a few thousand."""
@@ -221,7 +221,8 @@ class Evaluator:
             self.branches.guard, self._is_catching_up = now
 
     def store(self, owner: Owner, table: Table, name: str, value: Value) -> None:
-        if self.stack and not (isinstance(owner, Scope) and owner.kind == "function"):
+        inert = type(value) in (Lazy, Const, External)
+        if self.stack and not inert and not (isinstance(owner, Scope) and owner.kind == "function"):
             self.host.keep(value)
         self.branches.write(owner, table, name, value)
 

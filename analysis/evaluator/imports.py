@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import libcst as cst
 
-from ..python.line import dotted_name
+from ..python.line import Site, dotted_name
 from ..values import External, Module, Value, text_of
 from .branches import RAISE
 from .containers import iterate
-from .scopes import Frame
+from .scopes import Frame, Lazy
 
 
 def _names(frame: Frame, node: cst.Import | cst.ImportFrom) -> list[tuple[str, str | None]]:
@@ -41,7 +41,7 @@ def run_import_from(frame: Frame, node: cst.ImportFrom) -> int | None:
     if isinstance(node.names, cst.ImportStar):
         _import_all(frame, module)
     for member, alias in _names(frame, node):
-        value = module and evaluator.attribute(module, member, site)
+        value = module and _member(frame, module, member, site)
         if value is None and not node.relative:
             # The plugin's `tools.py` lacks it, so Hermes's `tools` is meant.
             value = evaluator.modules.outside(f"{name}.{member}", site)
@@ -49,6 +49,12 @@ def run_import_from(frame: Frame, node: cst.ImportFrom) -> int | None:
         frame.bind(alias or member, value or frame.unknown(node))
     guard = evaluator.branches.guard
     return RAISE if failed and guard and guard.catches and guard.line.keyword == "try" else None
+
+
+def _member(frame: Frame, module: Value, name: str, site: Site) -> Value | None:
+    """Importing a definition is no reason to parse it."""
+    bound = module.scope.names.get(name) if isinstance(module, Module) else None
+    return bound if isinstance(bound, Lazy) else frame.evaluator.attribute(module, name, site)
 
 
 def _import_all(frame: Frame, module: Value | None) -> None:
@@ -62,5 +68,5 @@ def _import_all(frame: Frame, module: Value | None) -> None:
     if None in listed:
         names += [name for name in scope.names if not name.startswith("_")]
     for name in names:
-        if value := scope.names.get(name) or frame.evaluator.attribute(module, name, frame.site()):
+        if value := _member(frame, module, name, frame.site()):
             frame.bind(name, value)

@@ -26,6 +26,7 @@ class Inputs:
         self.words = {"register_tool", "register_hook", "register_middleware", "__init_subclass__"}
         """What was searched for in the bodies of all the others."""
         self._answers: dict[Hashable, tuple[Callable[[Plugin], object], object]] = {}
+        self._listings: dict[Path, Mapping[str, bool]] = {}
         self._sources: dict[Source, tuple[int, bool]] = {}
         self.ask(_identity)
 
@@ -35,7 +36,9 @@ class Inputs:
         return answer
 
     def listing(self, folder: Path) -> Mapping[str, bool]:
-        return self.ask(lambda plugin: plugin.files.listing(folder), ("listing", folder))
+        if folder not in self._listings:
+            self._listings[folder] = self.ask(lambda plugin: plugin.files.listing(folder), ("listing", folder))
+        return self._listings[folder]
 
     def document(self, path: Path) -> Document | None:
         return self.ask(lambda plugin: plugin.files.document(path), ("document", path))

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..paths import child_of, parent_of
 from ..plugin import Loader
 from ..python.line import Site
 from ..python.syntax import hides_names
@@ -65,8 +66,8 @@ class Modules:
         for option in options(folder):
             if self.evaluator.host.recording:
                 self.evaluator.evaluation.search_path_edits.append((site, option))
-            named = isinstance(option, Const) and isinstance(option.value, str | Path)
-            if named and (path := self.own_path(Path(option.value))):  # pyright: ignore[reportAttributeAccessIssue]
+            named = option.value if isinstance(option, Const) else None
+            if isinstance(named, str | Path) and (path := self.own_path(Path(named))):
                 self._added_roots.insert(0, path)
 
     def alias(self, name: Value, module: Value) -> None:
@@ -110,10 +111,10 @@ class Modules:
     def relative(self, importer: Scope, level: int, name: str, site: Site) -> Value | None:
         """None where there is no such module."""
         assert importer.path is not None
-        folder, package = importer.path.parent, text_of(importer.own("__package__")) or ""
+        folder, package = parent_of(importer.path), text_of(importer.own("__package__")) or ""
         for _ in range(level - 1):
-            folder, package = folder.parent, package.rpartition(".")[0]
-        if level > 1 and not folder.is_relative_to(self.plugin.repository):
+            folder, package = parent_of(folder), package.rpartition(".")[0]
+        if level > 1 and not self._is_inside(str(folder)):
             return self.unknown_import(site)
         parts = name.split(".") if name else []
         start = self.by_path.get(self._package(folder))
@@ -188,8 +189,11 @@ class Modules:
         listing, file = self.inputs.listing, f"{top}.py"
         return [root for root in roots if (listing(root).get(top) or file in listing(root)) and self._holds(root, top)]
 
+    def _is_inside(self, path: str) -> bool:
+        return os.path.join(os.path.normpath(path), "").startswith(os.path.join(self.plugin.repository, ""))
+
     def _holds(self, root: Path, top: str) -> bool:
-        return root is self.plugin.root or (root / top).is_relative_to(self.plugin.repository)
+        return root is self.plugin.root or self._is_inside(str(child_of(root, top)))
 
     @cached_property
     def _own_names(self) -> set[str]:
@@ -206,7 +210,7 @@ class Modules:
         return [root / "src", *above, *(folder / "src" for folder in above[:-1])]
 
     def _package(self, folder: Path) -> Path:
-        return folder / "__init__.py" if "__init__.py" in self.inputs.listing(folder) else folder
+        return child_of(folder, "__init__.py") if "__init__.py" in self.inputs.listing(folder) else folder
 
     def _locate(self, folder: Path, parts: list[str]) -> bool:
         """Whether a dotted name leads to a module, found without running the packages on the way."""
@@ -214,16 +218,16 @@ class Modules:
             listing = self.inputs.listing(folder)
             if not listing.get(part):
                 return index == len(parts) - 1 and f"{part}.py" in listing
-            folder = folder / part
+            folder = child_of(folder, part)
         return not parts or any(name.endswith(".py") for name in self.inputs.listing(folder))
 
     def _step(self, folder: Path, name: str, package: str) -> Module | None:
         listing, dotted = self.inputs.listing(folder), f"{package}.{name}" if package else name
         if listing.get(name):
-            path = self._package(folder / name)
+            path = self._package(child_of(folder, name))
             if path.suffix == ".py" or f"{name}.py" not in listing:
                 return self.load(path, dotted)
-        return self.load(folder / f"{name}.py", dotted) if f"{name}.py" in listing else None
+        return self.load(child_of(folder, f"{name}.py"), dotted) if f"{name}.py" in listing else None
 
     def _descend(self, package: Value, parts: list[str]) -> Value | None:
         for part in parts:
@@ -231,7 +235,7 @@ class Modules:
             name = text_of(names.get("__name__")) or ""
             found = self._by_name.get(f"{name}.{part}") if name else None
             for item in iterate(names["__path__"]) if "__path__" in names and not found else ():
-                if (folder := text_of(item.value)) and Path(folder).is_relative_to(self.plugin.repository):
+                if (folder := text_of(item.value)) and self._is_inside(folder):
                     found = found or self._step(Path(folder), part, name)
             if found is None:
                 return None

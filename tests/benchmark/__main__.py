@@ -33,7 +33,7 @@ def main():
             generate(scratch / "generated", tools=50, padding=600) / "__init__.py",
         ]
         subjects = [prepare(file.parent, file.name, scratch / str(number)) for number, file in enumerate(files)]
-        hermes = commands.Hermes(given.hermes)
+        hermes = commands.Hermes(given.hermes, trusted=not given.plugin)
         tables = {
             "edits": editing.edits(subjects),
             "requests": editing.requests(subjects),

@@ -10,21 +10,22 @@ from .subjects import generate, prepare
 CHECK = ["hermes-plugin-lsp", "check"]
 
 
-def milliseconds(command, runs=7):
+def milliseconds(command, runs=7, codes=(0, 1)):
     times = []
     for _ in range(runs + 1):
         start = time.perf_counter()
         done = subprocess.run(command, capture_output=True)
         times.append((time.perf_counter() - start) * 1000)
-        assert done.returncode in (0, 1), done.stderr.decode()
+        assert done.returncode in codes, done.stderr.decode()
     return median(times[1:])
 
 
 class Hermes:
-    def __init__(self, program):
+    def __init__(self, program, trusted):
+        """Hermes's doctor has no sandbox, so it gets only `trusted` plugins."""
         self.program = str(program)
         asked = subprocess.run([program, "plugins", "doctor", "--help"], capture_output=True)
-        self.has_doctor = asked.returncode == 0
+        self.has_doctor = trusted and asked.returncode == 0
         self.label = "hermes plugins doctor" if self.has_doctor else "hermes plugins list"
 
     def doctor(self, root, runs=7):
@@ -38,7 +39,8 @@ def checks(subjects, hermes):
     for row in compared(ours, [hermes.doctor(subject.root) for subject in subjects], hermes.label):
         yield row[0].replace("ours", "check"), *row[1:]
     doctor = ["hermes-plugin-lsp", "doctor", "--hermes", hermes.program]
-    yield "doctor", *(f"{milliseconds([*doctor, subject.root], 3):.0f}" for subject in subjects)
+    # An inconclusive run, which exits with 2, has done all the work too.
+    yield "doctor", *(f"{milliseconds([*doctor, subject.root], 3, (0, 1, 2)):.0f}" for subject in subjects)
 
 
 def tree(bundled, hermes):

@@ -104,7 +104,7 @@ def expect_kwargs(function, call):
 
 
 def expect_keyword(function, call):
-    call.keywords += [] if _flag(call) else [ast.keyword("flag")]
+    call.keywords += [] if _flag(call) else [ast.keyword("flag", ast.Constant(None))]
     _flag(call).value = ast.Constant(True)
 
 
