@@ -20,9 +20,7 @@ def main() -> int:
             stream.reconfigure(errors="backslashreplace")
     try:
         # Importing libcst makes many objects and no garbage, so collecting meanwhile, or ever after, is wasted.
-        # lsprotocol does leave garbage, which a server would carry all day.
-        if arguments.command != "serve":
-            gc.disable()
+        gc.disable()
         command = import_module(f".{arguments.command}", __name__)
         gc.freeze()
         gc.enable()
