@@ -79,7 +79,7 @@ class Import(NamedTuple):
 
     @property
     def function(self) -> Line | None:
-        return next((header for header in (self.line, *self.line.ancestors()) if header.keyword == "def"), None)
+        return self.line.function
 
     @property
     def is_top_level(self) -> bool:

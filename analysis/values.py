@@ -119,6 +119,10 @@ class Passing(Enum):
     VAR_KEYWORD = auto()
 
 
+BY_POSITION = (Passing.POSITIONAL_ONLY, Passing.POSITIONAL_OR_KEYWORD)
+BY_KEYWORD = (Passing.POSITIONAL_OR_KEYWORD, Passing.KEYWORD_ONLY)
+
+
 class Parameter(NamedTuple):
     name: str
     passing: Passing
@@ -294,12 +298,3 @@ def parts(value: Value) -> Iterator[Value]:
         yield from (value.callee, *value.positional, *value.keywords.values())
     elif isinstance(value, Member):
         yield value.owner
-
-
-def from_plain(data: object, site: Site | None) -> Value:
-    """JSON-like data as values that all stand at one site."""
-    if isinstance(data, dict):
-        return Mapping({key: Entry(Const(key, site), from_plain(item, site)) for key, item in data.items()}, site)
-    if isinstance(data, list | tuple):
-        return Sequence("list", [Item(from_plain(item, site)) for item in data], site)
-    return Const(data, site)

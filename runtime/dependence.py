@@ -58,7 +58,7 @@ def _feeding(failing: list[Line]) -> Iterator[Line]:
     """The line that failed, and its callers for as long as their arguments can have reached it."""
     for line in reversed(failing):
         yield line
-        if (function := _function(line)) is None:
+        if (function := line.outer_function) is None:
             return
         passed = set(function.words) - {"def", "None"}
         for _ in range(_ROUNDS):
@@ -88,13 +88,9 @@ def _statement(header: Line) -> Sequence[Line]:
     return block.lines[: block.lines.index(header)]
 
 
-def _function(line: Line) -> Line | None:
-    return next((header for header in line.ancestors() if header.keyword == "def"), None)
-
-
 def _early_returns(line: Line, *, fallbacks_only: bool) -> Iterator[Line]:
     """The conditions under which a helper would have returned before this line."""
-    lines = function.block.lines if (function := _function(line)) else [line]
+    lines = function.block.lines if (function := line.outer_function) else [line]
     for earlier in lines[: lines.index(line)]:
         if "return" in earlier.words and not (fallbacks_only and earlier.code.strip().endswith("return")):
             yield from _conditions(earlier)
@@ -107,7 +103,7 @@ def _spread(asking: list[Line], failing: list[Line]) -> set[str]:
     names = {name for line in seeds for name in _assigned(line)}
     nearby = []
     for line in {*asking, *failing}:
-        nearby += function.block.lines if (function := _function(line)) else []
+        nearby += function.block.lines if (function := line.outer_function) else []
     for source in {line.source for line in (*asking, *failing)}:
         nearby += [line for block in source.body if block.line.keyword not in ("def", "class") for line in block.lines]
     for _ in range(_ROUNDS):

@@ -29,7 +29,7 @@ def outside_calls(analysis: Analysis, body: Body, known: Collection[Body] = ()) 
 
 def may_pass(call: Line, key: str) -> bool:
     """Whether the function that makes a call has the key anywhere in its text."""
-    caller = next((line for line in call.ancestors() if line.keyword == "def"), call)
+    caller = call.outer_function or call
     return any(word(key).search(line.text) for line in caller.block.lines)
 
 

@@ -12,10 +12,10 @@ import libcst as cst
 
 from ..imports import base_folder, imports_of, trail
 from ..python.line import Line, Site
-from ..values import Class, External, Function, Instance, Passing, Value
+from ..values import BY_KEYWORD, Class, External, Function, Instance, Passing, Value
 from .bodies import CALLED, Body, body_of, dotted, per_body, word
 from .recall import recall
-from .signatures import BY_KEYWORD, Call, Mismatch, Signature, signatures
+from .signatures import Call, Mismatch, Signature, signatures
 
 if TYPE_CHECKING:
     from ..analysis import Analysis

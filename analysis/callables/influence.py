@@ -19,7 +19,7 @@ def unswayed(start: Line, name: str | None = None) -> list[Line]:
 
     It errs towards too few.
     """
-    header = next((line for line in (start, *start.ancestors()) if line.keyword == "def"), None)
+    header = start.function
     names, swayed, free = {name}, set[Line](), []
     for block in header.block.own_blocks() if header else ():
         line = block.line

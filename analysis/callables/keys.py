@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import libcst as cst
 
 from ..python.line import Line, Site
-from ..values import Const, Passing, Value, text_of
+from ..values import BY_KEYWORD, Const, Passing, Value, text_of
 from .bodies import Body, Path, dotted, per_body, word
 from .fallbacks import alternatives, has_stand_in
 from .frames import MAX_DEPTH, Frame
 from .literals import UNKNOWN, literal
 from .recall import recall
-from .signatures import BY_KEYWORD, Call, Signature, signatures
+from .signatures import Call, Signature, signatures
 
 if TYPE_CHECKING:
     from ..analysis import Analysis

@@ -7,6 +7,8 @@ from enum import Enum
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..values import (
+    BY_KEYWORD,
+    BY_POSITION,
     Const,
     Container,
     Either,
@@ -22,8 +24,6 @@ from ..values import (
 if TYPE_CHECKING:
     from ..analysis import Analysis
 
-BY_POSITION = (Passing.POSITIONAL_ONLY, Passing.POSITIONAL_OR_KEYWORD)
-BY_KEYWORD = (Passing.POSITIONAL_OR_KEYWORD, Passing.KEYWORD_ONLY)
 _MAX_LAYERS = 20
 
 

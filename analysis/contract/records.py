@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from ..values import Passing
+from ..values import BY_POSITION, Passing
 from .versions import Availability, Version
 
 
@@ -30,6 +30,11 @@ class Member(NamedTuple):
     doc: str = ""
     takes: str | None = None
     """For a registrar of providers, the dotted name of the base class whose instance it wants."""
+
+    @property
+    def slots(self) -> list[str]:
+        """The parameters that positional arguments go to."""
+        return [parameter.name for parameter in self.parameters if parameter.passing in BY_POSITION]
 
 
 class PayloadKey(NamedTuple):

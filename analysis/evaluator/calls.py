@@ -9,6 +9,8 @@ import libcst as cst
 
 from ..python.block import Block, per_block
 from ..values import (
+    BY_KEYWORD,
+    BY_POSITION,
     Class,
     Const,
     Context,
@@ -46,8 +48,6 @@ _YIELD = re.compile(r"\byield\b")
 _CHANGES_SELF = re.compile(r"self\.[\w.]+\s*(?:\(|\[.*=|[+|]?=(?!=))|[(,=]\s*self\s*(?:[,)]|$)|super\(|\.append\(")
 _RECORDS = ("pydantic.BaseModel", ".ProviderProfile")
 """Outside classes whose keywords become attributes."""
-_BY_POSITION = (Passing.POSITIONAL_ONLY, Passing.POSITIONAL_OR_KEYWORD)
-_BY_NAME = (Passing.POSITIONAL_OR_KEYWORD, Passing.KEYWORD_ONLY)
 
 
 def invoke(callee: Value, call: Call) -> Value:
@@ -168,9 +168,9 @@ def _bind_parameters(function: Function, call: Call, scope: Scope) -> None:
     positional = [argument.value for argument in reversed(call.positional)]
     keywords = {name: argument.value for name, argument in call.keywords.items()}
     for name, passing, _, _ in function.parameters:
-        if passing in _BY_POSITION and positional:
+        if passing in BY_POSITION and positional:
             value = positional.pop()
-        elif passing in _BY_NAME and name in keywords:
+        elif passing in BY_KEYWORD and name in keywords:
             value = keywords.pop(name)
         elif passing is Passing.VAR_POSITIONAL:
             items = [*map(Item, reversed(positional)), *(Item(value, True) for value in call.unplaced)]

@@ -13,7 +13,7 @@ from ..registrations import Argument
 from ..text import Document
 from ..values import Class, Const, Function, Value, options
 from .arguments import Call
-from .holders import PASSED, Holder, find_holders, function_around, late_lines
+from .holders import PASSED, Holder, find_holders, late_lines
 from .host import REGISTERS
 from .late_uses import note_late_uses
 
@@ -60,7 +60,7 @@ def _run_late_registrars(evaluator: Evaluator, holders: list[Holder]) -> None:
             for function in [found for found in evaluator.lambdas if found.site and found.site.line is line]:
                 if function.node not in evaluator.entered and _may_register(line, function, seen, line in passing):
                     _run_late(evaluator, function, None)
-        header = function_around(line)
+        header = line.function
         if header is None or header in seen or header.node in evaluator.entered or header.defines is None:
             continue
         seen.add(header)

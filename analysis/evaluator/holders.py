@@ -29,13 +29,9 @@ class Holder(NamedTuple):
     """Such as `ctx` or `self.ctx`."""
 
 
-def function_around(line: Line) -> Line | None:
-    return next((header for header in (line, *line.ancestors()) if header.keyword == "def"), None)
-
-
 def has_run(evaluator: Evaluator, line: Line) -> bool:
     """Whether the evaluator has been through the function or module that a line stands in."""
-    header = function_around(line)
+    header = line.function
     return header is None or header.node in evaluator.entered
 
 
@@ -74,7 +70,7 @@ def find_holders(evaluator: Evaluator) -> list[Holder]:
 
 def _passed_to(evaluator: Evaluator, name: str, line: Line) -> Iterator[Holder]:
     """The parameters of the module-level functions to which a line passes a holder."""
-    module, header = evaluator.modules.by_path.get(line.source.path), function_around(line)
+    module, header = evaluator.modules.by_path.get(line.source.path), line.function
     for call in line.find(cst.Call) if module else ():
         slots = [
             argument.keyword.value if argument.keyword else index

@@ -21,7 +21,6 @@ from ..values import (
     Instance,
     Member,
     Partial,
-    Passing,
     Unknown,
     Value,
     parts,
@@ -164,15 +163,10 @@ class Host:
         use.conditional = self.evaluator.branches.guard is not None
         if member.name.startswith("register_"):
             known = self.evaluator.contract.members.get(member.name)
-            by_position = (Passing.POSITIONAL_ONLY, Passing.POSITIONAL_OR_KEYWORD)
-            names = (
-                [parameter.name for parameter in known.parameters if parameter.passing in by_position] if known else []
-            )
             if known or member.name.endswith(_NAMES_ITSELF):
-                arguments = dict(zip(names or ["provider"], call.positional, strict=False)) | call.keywords
-                self.register(
-                    member.name.removeprefix("register_"), call, arguments, (names or ["provider"])[0], use.guarded
-                )
+                names = (known and known.slots) or ["provider"]
+                arguments = dict(zip(names, call.positional, strict=False)) | call.keywords
+                self.register(member.name.removeprefix("register_"), call, arguments, names[0], use.guarded)
         return call.unknown()
 
     def call_hermes(self, name: str, call: Call) -> Value | None:

@@ -63,7 +63,7 @@ class Inputs:
         return True
 
     def _is_unseen(self, line: Line) -> bool:
-        header = next((outer for outer in line.ancestors() if outer.keyword == "def"), None)
+        header = line.outer_function
         if header is None or header.node is None or header.node in self.functions or self._has_word(line):
             return False
         # A line can also change what its neighbours mean, as an assignment to `ctx` does.

@@ -8,7 +8,7 @@ import libcst as cst
 
 from ..python.line import Line, Site, dotted_name
 from ..registrations import Argument, ContextUse
-from .holders import READ, Holder, function_around, late_lines
+from .holders import READ, Holder, late_lines
 from .scopes import Frame, Scope
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def note_late_uses(evaluator: Evaluator, holders: list[Holder]) -> None:
 def _is_guarded(line: Line, holder: str) -> bool:
     if any(outer.keyword in ("try", "with", "except") for outer in line.ancestors()):
         return True
-    header = function_around(line)
+    header = line.function
     nearby = header.block.lines if header and "lambda" not in line.words else [line]
     return any(f"attr({holder}," in other.text for other in nearby)
 

@@ -23,6 +23,7 @@ from .scopes import Frame
 MAX_WHILE_TURNS = 500
 
 _LEAVES = RETURN | BREAK | CONTINUE
+_IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 _ASSIGNED = re.compile(r"(\w+)\s*(?::[^=]*)?=(?!=)")
 _ACCUMULATED = re.compile(r"(\w+)\s*(?:[-+*/|%]=|=(?!=).*\b\1\b)")
 
@@ -236,7 +237,7 @@ def _try(frame: Frame, block: Block) -> int:
         yield body
         import_failed = evaluator.import_risks > import_risks
         for clause in handlers:
-            about_imports = not clause.line.words.isdisjoint(("ImportError", "ModuleNotFoundError"))
+            about_imports = not clause.line.words.isdisjoint(_IMPORT_ERRORS)
             only_imports = about_imports and "," not in clause.line.text
             if raised or import_failed or not only_imports:
                 yield partial(handle, clause)
@@ -298,7 +299,7 @@ def _return(frame: Frame, node: cst.Return) -> int:
 
 
 def _raise(frame: Frame, node: cst.Raise) -> int:
-    frame.evaluator.import_risks += not frame.line.words.isdisjoint(("ImportError", "ModuleNotFoundError"))
+    frame.evaluator.import_risks += not frame.line.words.isdisjoint(_IMPORT_ERRORS)
     return RAISE
 
 

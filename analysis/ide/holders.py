@@ -13,7 +13,6 @@ from ..callables import Call, frames
 from ..contract import Hook, Member
 from ..python.line import Line, walk
 from ..registrations import Argument, Registration
-from ..rules.context.uses import slots
 from ..values import Class, Context, Value, options
 from .cursor import Bracket, Cursor, Written
 
@@ -76,7 +75,7 @@ def context_call(analysis: Analysis, cursor: Cursor, bracket: Bracket) -> Contex
         return None
     if not holds_context(analysis, cursor, receiver):
         return None
-    free, arguments, parameter, items = slots(member), {}, None, bracket.items(cursor.offset)
+    free, arguments, parameter, items = member.slots, {}, None, bracket.items(cursor.offset)
     for item in items:
         if item.keyword:
             free = []

@@ -155,6 +155,16 @@ class Line:
             yield line
             line = line.parent
 
+    @property
+    def outer_function(self) -> Line | None:
+        """The nearest `def` that this line stands under."""
+        return next((header for header in self.ancestors() if header.keyword == "def"), None)
+
+    @property
+    def function(self) -> Line | None:
+        """The `def` that this line is, or else stands under."""
+        return self if self.keyword == "def" else self.outer_function
+
 
 class Site(NamedTuple):
     """A place in the code. Its span costs more than a parse, so ask for it only to report something."""

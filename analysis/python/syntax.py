@@ -32,9 +32,7 @@ def hides_names(source: Source) -> bool:
         return True
     error = first_error(source)
     return error is not None and (
-        source.misshapen is not None
-        or source.has_open_string
-        or not any(header.keyword == "def" for header in error.line.ancestors())
+        source.misshapen is not None or source.has_open_string or error.line.outer_function is None
     )
 
 

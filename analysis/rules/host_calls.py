@@ -11,13 +11,12 @@ import libcst as cst
 from ..analysis import Analysis
 from ..callables import Call, Mismatch, Problem, Signature, mismatches, quoted, signatures
 from ..callables.edits import drop_async, rename_parameter
-from ..callables.signatures import BY_POSITION
 from ..contract.calls import HostCall
 from ..findings import Fix, Severity
 from ..manifest.edits import offer
 from ..python.edits import add_kwargs
 from ..text import Edit, insert
-from ..values import Function, Parameter, Partial, Passing, Value
+from ..values import BY_POSITION, Function, Parameter, Partial, Passing, Value
 
 # What may be an awaitable: any result but a constant, a display or a new object.
 _OPEN_RETURN = re.compile(r"\breturn\s+(?![A-Z]\w*(?:\(|\s*$)|[\d\[{\"']|bool\(|not\b)")

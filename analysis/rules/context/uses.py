@@ -8,7 +8,7 @@ from typing import NamedTuple
 import libcst as cst
 
 from ...analysis import Analysis, per_analysis, per_evaluation
-from ...callables.signatures import BY_POSITION, Call, Mismatch, Signature
+from ...callables.signatures import Call, Mismatch, Signature
 from ...contract import Availability, Member, ProviderContext
 from ...findings import Finding, Fix
 from ...plugin import Loader
@@ -42,7 +42,7 @@ def invocations(analysis: Analysis) -> list[Invocation]:
     for use in analysis.evaluation.uses:
         member = analysis.contract.members.get(use.member)
         if use.call and member and member.kind == "method":
-            named = dict(zip(slots(member), use.positional, strict=False))
+            named = dict(zip(member.slots, use.positional, strict=False))
             found.append(Invocation(use, use.call, member, named | use.keywords))
     return found
 
@@ -69,11 +69,6 @@ def call_mismatches(analysis: Analysis, member: Member, use: ContextUse) -> list
     """Why a method refuses the arguments of a call."""
     signature = Signature(Function(member.name, None, accepted(analysis, member)))
     return signature.mismatches(Call(len(use.positional), (*use.keywords,)))
-
-
-def slots(member: Member) -> list[str]:
-    """The parameters that positional arguments go to."""
-    return [parameter.name for parameter in member.parameters if parameter.passing in BY_POSITION]
 
 
 @per_analysis

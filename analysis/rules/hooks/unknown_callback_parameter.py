@@ -11,12 +11,11 @@ from ...callables import Frame, Problem, body_of, parameter_alternatives, quoted
 from ...callables.callers import may_pass, outside_calls
 from ...callables.edits import default_to_none, rename_parameter
 from ...callables.literals import literal
-from ...callables.signatures import BY_KEYWORD
 from ...findings import Finding, Fix, Severity
 from ...manifest.edits import offer
 from ...python.line import Site
 from ...spelling import did_you_mean
-from ...values import Const, Function, Parameter, Passing
+from ...values import BY_KEYWORD, Const, Function, Parameter, Passing
 from ..callbacks import parameter_span, registered_here
 from ..rule import Example, Rule
 from .callback import Callback, callbacks

@@ -8,11 +8,11 @@ import libcst as cst
 from ...analysis import Analysis
 from ...callables import Call, Callee, Read, callees, unmet_reads, until_edited
 from ...callables.bodies import Body
-from ...callables.signatures import BY_KEYWORD
 from ...contract.target import NEWEST
 from ...findings import Finding, Severity
 from ...python.line import Line
 from ...spelling import did_you_mean
+from ...values import BY_KEYWORD
 from ..callbacks import correct_string, registered_here
 from ..rule import Example, Rule
 from .callback import Callback, callbacks

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from ...analysis import Analysis
 from ...callables import Frame, Problem, body_of, parameter_alternatives, until_edited
 from ...callables.bodies import Body
-from ...callables.signatures import BY_KEYWORD
 from ...findings import Finding, Severity
 from ...python.line import Site, dotted_name
-from ...values import Parameter
+from ...values import BY_KEYWORD, Parameter
 from ..callbacks import registered_here
 from ..rule import Example, Rule
 from .tool import Tool, tools

@@ -1,6 +1,7 @@
 import random
 import subprocess
 import sys
+from pathlib import Path
 from textwrap import dedent
 
 import pytest
@@ -8,8 +9,8 @@ from jsonschema import Draft202012Validator
 
 from hermes_plugin_lsp.analysis.rules import tools
 from hermes_plugin_lsp.analysis.rules.tools.validity import KEYWORDS, review
-from hermes_plugin_lsp.analysis.values import from_plain
 from support.plugins import assert_fixes_sound, check, check_fix, report, written
+from support.values import from_plain
 
 RULES = {rule.name for rule in tools.RULES}
 
@@ -191,11 +192,12 @@ def test_an_ordinary_schema_needs_no_jsonschema():
     program = """
         import sys
         from hermes_plugin_lsp.analysis.rules.tools.validity import review
-        from hermes_plugin_lsp.analysis.values import from_plain
+        from support.values import from_plain
         review(from_plain({"parameters": {"type": "object", "properties": {"a": {"minimum": 1}}}}, None))
         print("jsonschema" in sys.modules)
     """
-    assert subprocess.check_output([sys.executable, "-c", dedent(program)], text=True).strip() == "False"
+    tests = Path(__file__).parents[2]
+    assert subprocess.check_output([sys.executable, "-c", dedent(program)], cwd=tests, text=True).strip() == "False"
 
 
 def test_a_schema_from_a_file_is_judged_and_the_code_is_left_alone():
