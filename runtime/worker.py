@@ -23,6 +23,8 @@ PROBE = Path(__file__).with_name("probe")
 START_SECONDS = 60
 """For starting the interpreter, and again for importing Hermes, perhaps uncompiled and on a busy machine."""
 
+_GRACE_SECONDS = 3
+"""The probe's clock starts later than ours, by however long a busy machine keeps it waiting."""
 _TICK = 0.025
 _KEPT_OUTPUT = 8000
 _KEPT_DUMP = 1 << 18
@@ -103,7 +105,7 @@ class Worker:
         self._unsent = json.dumps({"task": task, **arguments}).encode() + b"\n"
         self._selector.register(self._requests, selectors.EVENT_WRITE)
         # The probe reports its own hang, with the place. This is for a plugin that has disarmed it.
-        yield from self._events(self._limits.seconds + 1)
+        yield from self._events(self._limits.seconds + _GRACE_SECONDS)
 
     def kill(self) -> None:
         self._enclosure.kill()

@@ -93,4 +93,5 @@ def _cache_file(installation: Installation) -> Path:
 def _stamp(installation: Installation) -> str:
     """Changes when Hermes, or the data that its survey was added to, is updated."""
     files = [*Path(DATA).glob("*.json"), *(installation.code / "hermes_cli").glob("plugins*.py")]
-    return f"{installation.code} {installation.version} {sum(file.stat().st_mtime_ns for file in files)}"
+    changes = sum(about.st_mtime_ns + about.st_size for about in map(os.stat, files))
+    return f"{installation.code} {installation.version} {changes}"

@@ -22,8 +22,8 @@ class Host:
         return verdict
 
 
-def _host(hermes, tmp_path, **options):
-    with Doctor(hermes, spare=False, **options) as doctor:
+def _host(hermes, tmp_path, seconds=300):
+    with Doctor(hermes, spare=False, limits=Limits(seconds=seconds)) as doctor:
         yield Host(doctor, hermes, tmp_path.resolve() / "example")
 
 
@@ -44,4 +44,5 @@ def stand_in(tmp_path):
 
 @pytest.fixture
 def impatient(tmp_path):
-    yield from _host(None, tmp_path, limits=Limits(seconds=3))
+    """Only for what never ends. A busy machine could turn any other run into a hang."""
+    yield from _host(None, tmp_path, seconds=4)

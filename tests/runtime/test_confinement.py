@@ -13,7 +13,7 @@ import sysconfig
 import tempfile
 import textwrap
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
@@ -137,7 +137,7 @@ class Machine:
         environment = {"PATH": os.environ["PATH"] + ":/usr/bin", "HOME": self.home, "TMPDIR": self.folder / "tmp"}
         return subprocess.Popen(command, env=environment | {"SECRET": "hunter2"}, cwd="/", **self.user, **options)
 
-    def start_doctor(self, sandbox, *roots, seconds=30):
+    def start_doctor(self, sandbox, *roots, seconds=300):
         if sandbox == "bubblewrap":
             program("bwrap")
         if self.user:
@@ -155,9 +155,11 @@ class Machine:
     def leftovers(self):
         """The processes that work in a run's folder, and the folders themselves."""
         found = list((self.folder / "tmp").iterdir())
-        for link in Path("/proc").glob("[0-9]*/cwd"):
-            if os.path.realpath(link, strict=False).startswith(f"{self.folder}/tmp/"):
-                found.append(link)
+        for pid in filter(str.isdigit, os.listdir("/proc")):
+            # Any process of the machine may end just now.
+            with suppress(OSError):
+                if os.readlink(f"/proc/{pid}/cwd").startswith(f"{self.folder}/tmp/"):
+                    found.append(pid)
         return found
 
 
@@ -172,7 +174,7 @@ def machine(request):
 
 
 def eventually(condition):
-    deadline = time.monotonic() + 30
+    deadline = time.monotonic() + 120
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
@@ -225,12 +227,12 @@ def test_without_a_sandbox_the_same_attempts_succeed(machine):
 
 GREEDY = {
     "bytearray(1 << 30)": "limits on memory",
-    "import mmap, time\nm = mmap.mmap(-1, 400 << 20)\nm[::4096] = bytes(100 << 10)\ntime.sleep(60)": "MiB of memory",
+    "import mmap, time\nm = mmap.mmap(-1, 400 << 20)\nm[::4096] = bytes(100 << 10)\ntime.sleep(600)": "MiB of memory",
     "while True: print('x' * 9999)": "1 MiB of output",
-    "import os, time\nfor _ in range(40):\n if not os.fork(): break\ntime.sleep(60)": "16 processes",
-    "import time\nfor n in range(40): open(str(n), 'wb').write(bytes(1 << 20))\ntime.sleep(60)": "16 MiB of scratch",
+    "from subprocess import Popen\n[Popen(['sleep', '600']) for _ in range(40)][0].wait()": "16 processes",
+    "import time\nfor n in range(40): open(str(n), 'wb').write(bytes(1 << 20))\ntime.sleep(600)": "16 MiB of scratch",
     "import tempfile, time\nf = [tempfile.TemporaryFile() for _ in range(4)]\n"
-    "for g in f: g.write(bytes(8 << 20))\ntime.sleep(60)": "16 MiB of scratch",
+    "for g in f: g.write(bytes(8 << 20))\ntime.sleep(600)": "16 MiB of scratch",
 }
 
 
@@ -240,15 +242,15 @@ def test_memory_output_processes_and_scratch_space_are_capped(machine, sandbox):
     for (status, _, said), limit in zip(machine.doctor(sandbox, *roots), GREEDY.values(), strict=True):
         assert status == "inconclusive"
         assert limit in said[0]
-    assert machine.leftovers() == []
+    eventually(lambda: not machine.leftovers())
 
 
 @pytest.mark.parametrize("sandbox", ["bubblewrap", "landlock"])
 def test_time_is_capped_though_the_plugin_disarms_the_probe(machine, sandbox):
     root = machine.plugin("import faulthandler\nfaulthandler.cancel_dump_traceback_later()\nwhile True: pass")
-    [(status, _, said)] = machine.doctor(sandbox, root, seconds=1)
+    [(status, _, said)] = machine.doctor(sandbox, root, seconds=2)
     assert status == "failed"
-    assert "has not finished after 1 s" in said[0]
+    assert "has not finished after 2 s" in said[0]
 
 
 DAEMON = """

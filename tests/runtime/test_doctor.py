@@ -1,5 +1,6 @@
 """The doctor's life, its copy of a plugin, and what it makes of a run's registrations."""
 
+import gc
 import os
 import tempfile
 import time
@@ -41,6 +42,7 @@ def rules(verdict):
 def test_a_run_can_be_cancelled_and_closing_leaves_nothing(tmp_path, folders):
     write(slow := tmp_path / "slow", "import time\nopen('started', 'w')\ntime.sleep(600)\n")
     write(quick := tmp_path / "quick", "def register(ctx): pass\n")
+    gc.collect()  # Or an earlier test's garbage could close a descriptor meanwhile.
     descriptors = os.listdir("/dev/fd")
     with Doctor(None) as doctor:
         job = doctor.start(analyse(slow))

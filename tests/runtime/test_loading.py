@@ -24,10 +24,10 @@ def errors(verdict):
 
 
 @pytest.mark.parametrize("rule", [rule for rule in runtime.RULES if rule.examples], ids=lambda rule: rule.name)
-def test_the_examples_of_the_rules(rule, impatient):
+def test_the_examples_of_the_rules(rule, impatient, stand_in):
     for example in rule.examples:
-        impatient.run(example.faulty)
-        assert impatient.run(example.correct).status == "passed"
+        (impatient if rule.name == "load-hang" else stand_in).run(example.faulty)
+        assert stand_in.run(example.correct).status == "passed"
 
 
 def test_a_sound_plugin_passes_with_its_counts(host):
@@ -116,8 +116,8 @@ def test_a_hang_in_native_code_has_its_line(impatient):
     """)
 
 
-def test_threads_and_exit_handlers_do_not_hold_up_the_verdict(impatient):
-    verdict = impatient.run("""
+def test_threads_and_exit_handlers_do_not_hold_up_the_verdict(stand_in):
+    verdict = stand_in.run("""
         import atexit, threading, time
 
         def register(ctx):

@@ -71,13 +71,18 @@ def test_a_failing_tool_shows_the_error_that_the_model_gets(host, tool, city, wo
         (ToolCall("now", {"city": 3}), "$.city: 3 is not of type 'string'"),
         (ToolCall("now", {}), "'city' is a required property"),
         (ToolCall("noww", {}), "Did you mean 'now'?"),
-        (ToolCall("picky", {"city": "a" * 99 + "b"}), "could not be applied"),
     ],
 )
-def test_a_wrong_call_is_not_made(impatient, call, words):
-    verdict = impatient.run(PLUGIN, call=call)
+def test_a_wrong_call_is_not_made(stand_in, call, words):
+    verdict = stand_in.run(PLUGIN, call=call)
     assert (verdict.outcome.ok, verdict.run.output) == (False, "")
     assert words in verdict.outcome.lines[0]
+
+
+def test_a_schema_that_takes_for_ever_to_apply_stops_the_call(impatient):
+    verdict = impatient.run(PLUGIN, call=ToolCall("picky", {"city": "a" * 99 + "b"}))
+    assert (verdict.outcome.ok, verdict.run.output) == (False, "")
+    assert "could not be applied" in verdict.outcome.lines[0]
 
 
 def test_a_call_that_needs_a_secret_is_inconclusive(stand_in):

@@ -20,6 +20,8 @@ from pytest_lsp import ClientServerConfig, client_capabilities
 SERVER = [sys.executable, "-I", "-c", "from hermes_plugin_lsp.server.lsp import serve; raise SystemExit(serve())"]
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
+PATIENCE = 120
+"""Seconds. Only a test that fails waits so long."""
 
 
 def home_of(folder):
@@ -43,9 +45,9 @@ async def start_editor(
         editor.capabilities = (await editor.client.initialize_session(params)).capabilities
         yield editor
         if editor.process.returncode is None:
-            await asyncio.wait_for(editor.client.shutdown_session(), 30)
+            await asyncio.wait_for(editor.client.shutdown_session(), PATIENCE)
     finally:
-        if editor.process.returncode is None:
+        with suppress(ProcessLookupError):
             editor.process.terminate()
         await editor.client.stop()
 
@@ -127,11 +129,11 @@ class Editor:
         # The first answer can overtake the analysis that arrived with it. The second cannot.
         for _ in range(2):
             with suppress(JsonRpcMethodNotFound):
-                await asyncio.wait_for(self.client.protocol.send_request_async("$/ping"), 60)
+                await asyncio.wait_for(self.client.protocol.send_request_async("$/ping"), PATIENCE)
 
-    async def until(self, condition, seconds=60):
+    async def until(self, condition):
         """Wait for `condition()` to hold, and return its value."""
-        async with asyncio.timeout(seconds):
+        async with asyncio.timeout(PATIENCE):
             while not (value := condition()):
                 await asyncio.sleep(0.01)
         return value

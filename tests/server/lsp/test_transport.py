@@ -8,7 +8,7 @@ import pytest
 from pygls.exceptions import JsonRpcInvalidParams
 
 from support.command import SCRIPTS
-from support.lsp import start_editor
+from support.lsp import PATIENCE, start_editor
 from support.walkthrough import GHOST_MANIFEST, MORNING_CHECK, write_plugin
 
 NOISY_SERVER = """
@@ -44,7 +44,7 @@ async def test_a_malformed_request_is_answered_and_the_server_goes_on(tmp_path, 
         answer = protocol._request_futures["odd"] = asyncio.Future()
         protocol._send_data({"jsonrpc": "2.0", "id": "odd", "method": "textDocument/codeLens", "params": {"a": 1}})
         with pytest.raises(JsonRpcInvalidParams):
-            await asyncio.wait_for(answer, 30)
+            await asyncio.wait_for(answer, PATIENCE)
 
         await editor.open(manifest)
         assert editor.findings() == [("unregistered-tool", "ghost_tool")]

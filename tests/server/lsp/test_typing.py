@@ -1,5 +1,8 @@
 """What is shown between one key and the next, and where."""
 
+import os
+import signal
+
 import pytest
 from lsprotocol import types
 
@@ -111,13 +114,14 @@ async def test_edits_that_queue_up_are_answered_once_and_other_files_not_again(t
     async with start_editor(tmp_path, options=QUIET) as editor:
         await editor.open(root / "tools.py")
         editor.published.clear()
-        for _ in range(300):
+        editor.process.send_signal(signal.SIGSTOP)
+        await editor.until(lambda: os.waitid(os.P_PID, editor.process.pid, os.WSTOPPED | os.WNOHANG))
+        for _ in range(20):
             editor.send_edit(root / "tools.py", 0, 0, "#")
+        editor.process.send_signal(signal.SIGCONT)
         await editor.settle()
 
-        assert {sent.uri for sent in editor.published} == {(root / "tools.py").as_uri()}
-        assert editor.published[-1].version == editor.versions[root / "tools.py"]
-        assert len(editor.published) < 300
+        assert [(sent.uri, sent.version) for sent in editor.published] == [((root / "tools.py").as_uri(), 21)]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])

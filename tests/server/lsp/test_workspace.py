@@ -1,5 +1,6 @@
 """Which text counts, which files are spoken about, and that nothing stale is left."""
 
+import os
 import shutil
 
 import pytest
@@ -130,6 +131,7 @@ async def test_a_renamed_manifest_takes_its_findings_along(editor, haunted):
 
 async def test_an_open_file_becomes_a_plugin_when_a_manifest_appears(editor, tmp_path):
     source = write_plugin(tmp_path / "hello-world", {"__init__.py": HELLO_WORLD["__init__.py"]}) / "__init__.py"
+    os.utime(source.parent, (0, 0))  # The clock of file times need not tick between two changes.
     await editor.open(source)
     write_plugin(source.parent, HELLO_WORLD)
     await editor.until(lambda: [rule for rule, _ in editor.findings()] == ["undeclared-hook", "undeclared-tool"])
