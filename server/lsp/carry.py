@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
 from ...analysis.files import Files
 from ...analysis.findings import Finding, Fix, Related
+from ...analysis.python.line import Line
+from ...analysis.rules import RULES
 from ...analysis.text import Change, Document, Span, difference
+
+_ASSIGNMENT = re.compile(r"(?:\w+\.)*(\w+)(?:\[.*?\])*\s*(?::[^=]+)?=(?!=)")
 
 
 def carry(findings: Iterable[Finding], files: Files) -> list[Finding]:
@@ -16,7 +21,8 @@ def carry(findings: Iterable[Finding], files: Files) -> list[Finding]:
     carried = []
     for finding in findings:
         # A run judged the whole statement, so commenting it out or changing any part of it ends the finding.
-        if span := mover.move(finding.span, whole_lines=finding.source == "runtime"):
+        span = mover.move(finding.span, whole_lines=finding.source == "runtime")
+        if span and not (RULES[finding.rule].needs_run and mover.may_have_mended(finding)):
             moved = ((mover.move(other.span, whole_lines=False), other.message) for other in finding.related)
             related = [Related(place, message) for place, message in moved if place]
             carried.append(replace(finding, span=span, related=related, repairs=_lasting_fixes(finding, files).copy))
@@ -45,13 +51,42 @@ class _Mover:
             return None if old.exists else span
         if new is old or new.text == old.text:
             return Span(new, span.start, span.end)
-        if old not in self._changes:
-            self._changes[old] = difference(old.text, new.text)
-        change = self._changes[old]
+        change = self._change(old, new)
         shift = _shift_of_lines(span, new, change)
         if shift is None and not whole_lines:
             shift = _shift(span.start, span.end, change)
         return None if shift is None else Span(new, span.start + shift, span.end + shift)
+
+    def may_have_mended(self, finding: Finding) -> bool:
+        """Whether a statement of a traceback has changed, or one in its file that gives a value to a name in it."""
+        return any(map(self._affects, (finding.span, *(related.span for related in finding.related))))
+
+    def _affects(self, frame: Span) -> bool:
+        if (moved := self.move(frame, whole_lines=True)) is None:
+            return True
+        old, new = frame.document, moved.document
+        source = self._files.source(frame.path) if frame.path.suffix == ".py" and old.text != new.text else None
+        if source is None or (statement := source.line_at(moved.start)) is None:
+            return False
+        change = self._change(old, new)
+        first, last = (source.index(source.line_at(at) or source.lines[0]) for at in (change.start, change.new_end))
+        edited = source.lines[first : last + 1]
+        spans = (line.span for line in edited if line is statement or _bound_by(line) & statement.words)
+        touched = (span for span in spans if span.start <= change.new_end and change.start <= span.end)
+        texts = (new.text[new.line_start(span.start) : new.line_end(span.end)] for span in touched)
+        return not all(_places(text, old, change.start, change.old_end) for text in texts)
+
+    def _change(self, old: Document, new: Document) -> Change:
+        if old not in self._changes:
+            self._changes[old] = difference(old.text, new.text)
+        return self._changes[old]
+
+
+def _bound_by(line: Line) -> frozenset[str]:
+    if line.keyword in ("import", "from"):
+        return line.words - {"import", "from", "as"}
+    assigned = _ASSIGNMENT.match(line.code)
+    return frozenset(filter(None, [line.defines, assigned and assigned[1]]))
 
 
 def _shift(start: int, end: int, change: Change) -> int | None:

@@ -13,7 +13,7 @@ from ...runtime.installation import Installation
 from ...runtime.status import why_inactive
 from .carry import carry
 from .judge import Judge, Judgement
-from .watch import Sight, WatchedFiles
+from .watch import SavedCode, Sight, WatchedFiles
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ class OpenPlugin:
         """What `check_standing` read. None while it is due."""
         self.static: list[Finding] = []
         self.last_run: LastRun | None = None
-        self._run_sight = Sight({})
+        self._run_code = SavedCode((), files)
         self._names: list[tuple[str, str | None]] = []
         """What was known to be registered when the last run ended."""
         self._files = files
@@ -81,7 +81,7 @@ class OpenPlugin:
 
     def expect_run(self) -> None:
         """The last run's findings stay until this one replaces them, although a save has changed the disk."""
-        self._run_sight = self.sight.code_on_disk()
+        self._run_code = SavedCode(self.sight.code(), self._files)
 
     def take_run(self, judged: list[Finding], static: list[Finding]) -> None:
         """Keep what a verdict's findings change in the static ones. Both are of the text that was run."""
@@ -92,7 +92,7 @@ class OpenPlugin:
 
     def outlives_its_code(self) -> bool:
         """After a branch switch, say, the line that raised may be the same and its cause gone."""
-        return self.last_run is not None and self._run_sight.is_outdated()
+        return self.last_run is not None and self._run_code.is_outdated()
 
     def _keep_only_what_happened(self) -> None:
         """What a run says of drift rests on the manifest and the registrations of its time."""

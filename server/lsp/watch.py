@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ...analysis.files import Files
@@ -27,22 +27,37 @@ class Sight:
     def is_outdated(self) -> bool:
         return any(self._stamp(path) != stamp for path, stamp in self._stamps.items())
 
-    def code_on_disk(self) -> Sight:
-        """The Python files among these, as they are saved now, open or not."""
-        saved = Sight({})
-        for path in self._stamps:
-            if path.suffix == ".py":
-                saved.note(path)
-        return saved
+    def code(self) -> list[Path]:
+        return [path for path in self._stamps if path.suffix == ".py"]
 
     def _stamp(self, path: Path) -> object:
-        if buffer := self._buffers.get(path):
-            return buffer
-        try:
-            about = os.stat(path)
-        except (OSError, ValueError):
-            return None
-        return about.st_mtime_ns, about.st_ctime_ns, about.st_size, about.st_ino
+        return self._buffers.get(path) or _stamp_on_disk(path)
+
+
+class SavedCode:
+    """The code that a run was given, to hold the disk against."""
+
+    def __init__(self, paths: Iterable[Path], files: Files) -> None:
+        self._given = {path: (_stamp_on_disk(path), files.document(path)) for path in paths}
+
+    def is_outdated(self) -> bool:
+        """Writing the same text again, as a save or a checkout may, changes nothing."""
+        for path, (stamp, given) in self._given.items():
+            if (now := _stamp_on_disk(path)) != stamp:
+                saved = Files().document(path)
+                # A file is empty for a moment while it is being written.
+                if not (saved and given and saved.text in (given.text, "")):
+                    return True
+                self._given[path] = now, given
+        return False
+
+
+def _stamp_on_disk(path: Path) -> object:
+    try:
+        about = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return about.st_mtime_ns, about.st_ctime_ns, about.st_size, about.st_ino
 
 
 class WatchedFiles(Files):

@@ -1,10 +1,10 @@
 """The doctor behind the editor: when it runs, what becomes of its findings, and what it leaves behind."""
 
-import asyncio
 import json
 import os
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -38,6 +38,45 @@ async def test_a_runtime_finding_follows_its_line_and_goes_when_the_line_changes
         assert runtime_lines(editor, source) == [8]
         await editor.replace(source, "raise", "# raise")
         assert runtime_lines(editor, source) == []
+
+
+LIMITS = """\
+LIMITS = {
+    "daily": 3,
+}
+
+
+def limit(period):
+    return max(
+        LIMITS[period],
+        0,
+    )
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("plugin.py", 'limit("weekly")', 'limit("daily")'),
+        ("plugin.py", '    limit("weekly")\n', ""),
+        ("limits.py", "3,", '3, "weekly": 9,'),
+        ("limits.py", "        0,", "        0 if period in LIMITS else 1,"),
+    ],
+    ids=["caller changed", "caller removed", "definition", "same statement"],
+)
+async def test_a_runtime_finding_goes_when_its_cause_may_be_mended_elsewhere(tmp_path, source, name, old, new):
+    limits = write_plugin(source.parent, {"limits.py": LIMITS}) / "limits.py"
+    async with start_editor(tmp_path) as editor:
+        await editor.open(limits)
+        await editor.open(source, f'from .limits import limit\n{MORNING_CHECK["plugin.py"]}    limit("weekly")\n')
+        await editor.save(source)
+        await editor.until_state("failed")
+        await editor.change(limits, f"LIMIT = 1\n{LIMITS}other = LIMITS\n")
+        await editor.replace(source, "    limit(", "    label = 1\n    limit(")
+        assert runtime_lines(editor, limits) == [8]
+
+        await editor.replace(source.with_name(name), old, new)
+        assert runtime_lines(editor, limits) == []
 
 
 async def test_a_runtime_finding_goes_when_other_code_changes_on_disk(tmp_path, source):
@@ -128,13 +167,14 @@ async def test_few_plugins_run_at_a_time(tmp_path):
         for source in sources:
             await editor.open(source, HANGING_PLUGIN)
             await editor.save(source)
-
-        def started():
-            return [path_of(status.root).name for status in editor.statuses if status.state == "running"]
-
-        assert started() == ["a", "b"]
         await editor.close(sources[0])
-        await editor.until(lambda: started() == ["a", "b", "c"])
+
+        def history():
+            return [(path_of(status.root).name, status.state) for status in editor.statuses if status.state != "idle"]
+
+        await editor.until(lambda: ("c", "running") in history())
+        assert history()[:2] == [("a", "running"), ("b", "running")]
+        assert history()[2][1] != "running"
 
 
 async def test_the_run_on_save_can_be_turned_off_and_asked_for(tmp_path, source):
@@ -191,9 +231,12 @@ async def test_a_new_plugin_is_clean_and_never_overwrites(tmp_path):
 
 
 def descendants(pid):
-    children = [
-        int(child) for task in Path(f"/proc/{pid}/task").glob("*/children") for child in task.read_text().split()
-    ]
+    children = []
+    # Threads and processes end while they are being listed.
+    with suppress(OSError):
+        for task in os.listdir(f"/proc/{pid}/task"):
+            with suppress(OSError):
+                children += map(int, Path(f"/proc/{pid}/task/{task}/children").read_text().split())
     return [each for child in children for each in (child, *descendants(child))]
 
 
@@ -221,7 +264,7 @@ async def test_no_process_or_folder_outlives_the_server(tmp_path, tmp_path_facto
             editor.process.stdin.close()
         else:
             editor.process.send_signal(ending)
-        await asyncio.wait_for(editor.process.wait(), 30)
+        await editor.until(lambda: editor.process.returncode is not None)
 
         assert editor.process.returncode == (-ending if ending == signal.SIGKILL else 0)
-        await editor.until(lambda: not any(map(is_alive, started)) and not os.listdir(scratch), seconds=10)
+        await editor.until(lambda: not any(map(is_alive, started)) and not os.listdir(scratch))
