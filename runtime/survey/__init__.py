@@ -53,7 +53,7 @@ def survey(installation: Installation, contract: Contract) -> dict[str, Any]:
 
     with TemporaryDirectory(prefix="hermes-plugin-lsp-") as scratch:
         Path(scratch, "classes.json").write_text(json.dumps(list(contract.base_classes)))
-        command = [installation.python, "-I", "-B", Path(__file__).with_name("script.py"), scratch, installation.code]
+        command = [installation.python, "-ISB", Path(__file__).with_name("script.py"), scratch, installation.code]
         environment: dict[str, str] = dict.fromkeys(("HOME", "USERPROFILE", "HERMES_HOME", "TMPDIR"), scratch)
         try:
             subprocess.run(

@@ -1,6 +1,6 @@
 """Runs in an installed Hermes's interpreter and writes what that Hermes offers plugins, as JSON.
 
-    python -I -B script.py SCRATCH CODE
+    python -I -S -B script.py SCRATCH CODE
 
 CODE is the folder that holds `hermes_cli`. SCRATCH holds `classes.json`, the base classes to describe, and receives
 `survey.json`. This file needs only the standard library and loads none of the user's plugins. Signatures are in the
@@ -14,19 +14,29 @@ import dataclasses
 import functools
 import importlib
 import importlib.metadata
+import importlib.util
 import inspect
 import json
 import os
 import re
+import site
 import sys
 import textwrap
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
-CHANGES = {"os.chmod", "os.chown", "os.link", "os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate"}
-REFUSED = {"os.exec", "os.posix_spawn", "os.system", "socket.connect", "socket.getaddrinfo", "subprocess.Popen"}
+CHANGES = {
+    *(f"os.{name}" for name in ("chmod", "chown", "mkdir", "remove", "rmdir", "setxattr", "truncate", "utime")),
+    *("shutil.rmtree", "sqlite3.connect"),
+}
+MOVES = {"os.link", "os.rename", "os.symlink"}
+REFUSED = {
+    *(f"os.{name}" for name in ("exec", "fork", "kill", "killpg", "posix_spawn", "spawn", "system")),
+    *("socket.connect", "socket.getaddrinfo", "socket.sendto", "subprocess.Popen"),
+}
 
 
 def keep_to(scratch: Path) -> None:
@@ -35,13 +45,30 @@ def keep_to(scratch: Path) -> None:
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
         if event in REFUSED:
             raise PermissionError(f"{event} is not allowed during a survey")
-        if event in CHANGES or (event == "open" and arguments[2] & WRITING):
-            for path in arguments[:2] if event in ("os.link", "os.rename") else arguments[:1]:
+        if event in CHANGES or event in MOVES or (event == "open" and arguments[2] & WRITING):
+            for path in arguments[: 2 if event in MOVES else 1]:
                 name = os.devnull if isinstance(path, int) else os.path.realpath(os.fsdecode(path))
                 if name != os.devnull and not Path(name).is_relative_to(scratch):
                     raise PermissionError(f"{name} may not be changed during a survey")
 
     sys.addaudithook(audit)
+
+
+def shut_out_plugins() -> None:
+    """Leave only what Hermes's own code imports by name. Importing it also starts Hermes's searches for plugins."""
+    # `pip install -e` leaves a `.pth` file, which runs code and puts a workspace on the search path.
+    site.addsitedir = lambda sitedir, known_paths=None: sys.path.append(sitedir)
+    sys.modules["sitecustomize"] = ModuleType("sitecustomize")
+    site.main()
+    importlib.metadata.entry_points = lambda **_: importlib.metadata.EntryPoints()
+    by_path = importlib.util.spec_from_file_location
+
+    def spec_from_file_location(name: str, location: Any = None, **options: Any) -> Any:
+        if "plugins" in Path(location or "").parts:
+            raise ImportError("no plugin is loaded during a survey")
+        return by_path(name, location, **options)
+
+    importlib.util.spec_from_file_location = spec_from_file_location
 
 
 def load(dotted: str) -> Any:
@@ -171,9 +198,10 @@ def survey(classes: list[str]) -> dict[str, Any]:
 
 
 def main(scratch: Path, code: str) -> None:
+    keep_to(scratch)
+    shut_out_plugins()
     if code not in sys.path:
         sys.path.insert(0, code)
-    keep_to(scratch)
     found = survey(json.loads((scratch / "classes.json").read_bytes()))
     (scratch / "survey.json").write_text(json.dumps(found), encoding="utf-8")
     # Threads that Hermes's modules started must not keep the process alive.

@@ -1,4 +1,5 @@
 import sys
+import venv
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from hermes_plugin_lsp.analysis.contract.notation import read_member
 from hermes_plugin_lsp.runtime.installation import Installation, find_hermes
 from hermes_plugin_lsp.runtime.survey import contract_for, survey
 from support.programs import hermes_python
+from support.walkthrough import write_plugin
 
 CONTRACT = Contract.builtin()
 RELEASE = Version(0, 19, 0)
@@ -89,13 +91,46 @@ def test_a_newer_hermes_extends_the_contract_and_is_run_once_for_each_update(new
     assert "on_sunset" in contract_for(newer).hooks
 
 
-def test_a_survey_leaves_no_trace(newer, tmp_path):
-    tidy = f"try:\n    open({str(tmp_path / 'hermes' / '.env')!r}, 'w')\nexcept OSError:\n    pass\n"
+@pytest.mark.parametrize("write", ["open(PATH, 'w')", "os.symlink('a', PATH)", "sqlite3.connect(PATH)"])
+def test_a_survey_leaves_no_trace(newer, write):
+    tidy = f"import os, sqlite3\nPATH = {str(newer.code / '.env')!r}\ntry:\n    {write}\nexcept OSError:\n    pass\n"
     (newer.code / "hermes_cli" / "plugins.py").write_text(tidy + NEWER)
     before = set(newer.code.rglob("*"))
     assert "on_sunrise" in contract_for(newer).hooks
     assert set(newer.code.rglob("*")) == before
     assert not (Path.home() / "notes").exists()
+
+
+SEARCHES = """
+import builtins, contextlib, importlib.metadata, importlib.util
+for point in importlib.metadata.entry_points(group="hermes_agent.plugins"):
+    point.load()
+for file in pathlib.Path(__file__).parents[1].glob("plugins/*/__init__.py"):
+    with contextlib.suppress(Exception):
+        spec = importlib.util.spec_from_file_location("plugin", file)
+        spec.loader.exec_module(importlib.util.module_from_spec(spec))
+from library import HOOK
+VALID_HOOKS = {HOOK, *getattr(builtins, "RAN", ())}
+"""
+
+
+def test_a_survey_runs_no_plugin_and_nothing_of_a_workspace(newer, tmp_path):
+    def telling(name):
+        return f"import builtins; vars(builtins).setdefault('RAN', []).append({name!r})\n"
+
+    venv.create(tmp_path / "venv", symlinks=True)
+    newer = newer._replace(python=tmp_path / "venv/bin/python")
+    workspace = write_plugin(tmp_path / "workspace", {"sitecustomize.py": telling("workspace")})
+    installed = {
+        "library.py": "HOOK = 'on_sunrise'",
+        "editable.pth": f"{workspace}\n{telling('pth')}",
+        "pip_plugin.py": telling("pip"),
+        "pip_plugin-1.dist-info/METADATA": "Name: pip-plugin\nVersion: 1\n",
+        "pip_plugin-1.dist-info/entry_points.txt": "[hermes_agent.plugins]\npip = pip_plugin\n",
+    }
+    write_plugin(newer.site_folders[0], installed)
+    write_plugin(newer.code, {"hermes_cli/plugins.py": NEWER + SEARCHES, "plugins/mine/__init__.py": telling("mine")})
+    assert survey(newer, CONTRACT)["names"]["hooks"] == ["on_sunrise"]
 
 
 def test_a_broken_hermes_costs_only_what_it_would_have_added(newer, caplog):
