@@ -108,9 +108,9 @@ class Transcript:
         frames = []
         for place in places[-4 * MAX_FRAMES :]:
             match place:
-                case [str(file), int(line), function]:
+                case [str(file), int(line), function, *more]:
                     if path := self._mirror.original(file):
-                        frames.append(Frame(path, min(max(line - 1, 0), 1 << 24), self._text(function)))
+                        frames.append(Frame(path, _index(line), self._text(function), _end(more)))
                 case _:
                     raise ValueError
         return frames[-MAX_FRAMES:]
@@ -119,6 +119,17 @@ class Transcript:
         if not isinstance(value, str):
             raise ValueError
         return clean(self._mirror.outside(value)[:MAX_TEXT])
+
+
+def _index(line: int) -> int:
+    return min(max(line - 1, 0), 1 << 24)
+
+
+def _end(more: list[object]) -> tuple[int, int] | None:
+    match more:
+        case [[int(line), int(byte)]]:
+            return _index(line), byte
+    return None
 
 
 def clean(text: str) -> str:

@@ -45,14 +45,14 @@ class Blame:
             if cause := self._evident(link):
                 return cause
         if deliberate or _may_be_about_a_value(raised):
-            return self._named_variable(raised.message) or self.for_place(raised.frames, raised=True)
+            return self._named_variable(raised.message) or self.for_place(raised.frames, raised)
         return None
 
-    def for_place(self, frames: Sequence[Frame], *, raised: bool = False) -> str | None:
+    def for_place(self, frames: Sequence[Frame], raised: Raised | None = None) -> str | None:
         """For whatever goes wrong at a place."""
         files = self._plugin.files
         causes = ((lack, self._explain(lack)) for lack in reversed(self._run.lacks))
-        found = (cause for lack, cause in causes if cause and follows_from(frames, lack, files, raised=raised))
+        found = (cause for lack, cause in causes if cause and follows_from(frames, lack, files, raised))
         return next(found, None)
 
     def for_giving_up(self, message: str, frames: Sequence[Frame]) -> str | None:

@@ -7,11 +7,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+import libcst as cst
 
 from ..analysis.files import Files
 from ..analysis.python.line import Line
-from .places import line_at
-from .run import Frame, Lack
+from .places import end_of, line_at
+from .run import Frame, Lack, Raised
 
 _ASSIGNED = re.compile(
     r"^([\w\s.,()*]+?)(?:\[.*?\])*\s*(?::[^=]+|[-+|])?=(?!=)|(\w+)\s*:=|\bas\s+(\w+)|\bfor\s(.+?)\sin\b"
@@ -19,29 +22,37 @@ _ASSIGNED = re.compile(
 _FILLED = re.compile(r"([\w.]+)\.(?:append|extend|add|update|setdefault|read)\(")
 _GIVES_UP = re.compile(r"raise\b|(?:\w+\.)?_?(?:exit|quit)\(")
 _CONDITIONS = ("if", "elif", "else", "while", "except", "match", "case", "for")
+_CHOICES = {"and", "or", "if", "lambda"}
+_OPERATIONS = (cst.Call, cst.Subscript, cst.BinaryOperation)
+_STORED = re.compile(r"[ \t]*[-+*/|]?=(?!=)")
 _ROUNDS = 4
 
 
-def follows_from(frames: Sequence[Frame], lack: Lack, files: Files, *, raised: bool) -> bool:
-    """`raised` is false for a hang or an exit, where any condition on the way may be the reason."""
+def follows_from(frames: Sequence[Frame], lack: Lack, files: Files, error: Raised | None) -> bool:
+    """There is no `error` for a hang or an exit, where any condition on the way may be the reason."""
     if not frames or not lack.frames:
         return False
-    if list(lack.frames[: len(frames)]) == list(frames):
+    deliberate = error is None or is_deliberate(frames, files)
+    # A None may have come from anywhere in the statement.
+    part = None if deliberate or (error and "None" in error.message) else _failing_part(frames, lack, files)
+    if not part and list(lack.frames[: len(frames)]) == list(frames):
         return True
     pairs = enumerate(zip(frames, lack.frames, strict=False))
-    shared = next((depth for depth, (one, other) in pairs if one != other), len(lack.frames) - 1)
+    shared = next((depth for depth, (one, other) in pairs if one != other), min(len(frames), len(lack.frames)) - 1)
     failing, asking = _lines(frames[shared:], files), _lines(lack.frames[shared:], files)
     if not failing:
         return False
-    deliberate = not raised or is_deliberate(frames, files)
     # A slip is one whichever branch leads to it, but a fallback is tried only for want of something better.
     deciding = [header for line in failing for header in _conditions(line, fallbacks_only=not deliberate)]
     if frames[-1].function not in ("register", "<module>"):
         deciding += _early_returns(failing[-1], fallbacks_only=not deliberate)
     if _GIVES_UP.match(failing[-1].text) and not deciding:
         return False
-    relevant = [*(failing if deliberate else _feeding(failing)), *deciding]
     names = _spread(asking, failing)
+    words = (part or failing[-1]).words
+    relevant = [*(failing[:-1] if deliberate else _callers(failing, words)), *deciding]
+    if words & names or (not part and failing[-1] in asking):
+        return True
     return any(line in asking or line.words & names for line in relevant)
 
 
@@ -54,17 +65,34 @@ def _lines(frames: Iterable[Frame], files: Files) -> list[Line]:
     return [line for frame in frames if (line := line_at(frame, files))]
 
 
-def _feeding(failing: list[Line]) -> Iterator[Line]:
-    """The line that failed, and its callers for as long as their arguments can have reached it."""
-    for line in reversed(failing):
-        yield line
+def _failing_part(frames: Sequence[Frame], lack: Lack, files: Files) -> Line | None:
+    """The operation that raised, if the rest of its statement has no say in it and the lack was met elsewhere."""
+    line, end = line_at(frames[-1], files), end_of(frames[-1], files)
+    if line is None or line.words & _CHOICES or line in _lines(frames[:-1], files):
+        return None
+    # An operation ends where its last operand does, so the widest that ends here holds the one that raised.
+    spans = (line.span_of(node) for kind in _OPERATIONS for node in line.find(kind))
+    span = min((span for span in spans if span.end == end), key=lambda span: span.start, default=None)
+    if span is None or _STORED.match(span.document.text, span.end):
+        return None
+    asked = (end_of(frame, files) for frame in lack.frames if line_at(frame, files) is line)
+    if any(at is None or span.start < at <= span.end for at in asked):
+        return None
+    return Line(line.source, span.text, "", 0)
+
+
+def _callers(failing: list[Line], words: frozenset[str]) -> Iterator[Line]:
+    """The callers of the line that failed with these words, for as long as their arguments can have reached it."""
+    for line, caller in pairwise(reversed(failing)):
         if (function := line.outer_function) is None:
             return
         passed = set(function.words) - {"def", "None"}
         for _ in range(_ROUNDS):
             passed |= {name for each in function.block.lines if _uses(each, passed) for name in _assigned(each)}
-        if not line.words & passed:
+        if not words & passed:
             return
+        yield caller
+        words = caller.words
 
 
 def _uses(line: Line, names: set[str], asking: Sequence[Line] = ()) -> bool:

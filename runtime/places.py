@@ -24,6 +24,15 @@ def line_at(frame: Frame, files: Files) -> Line | None:
     return source.line_at(source.document.line_span(frame.line).start) if source else None
 
 
+def end_of(frame: Frame, files: Files) -> int | None:
+    """The offset at which the frame's expression ends."""
+    if frame.end is None or (document := files.document(frame.path)) is None:
+        return None
+    start = document.offset(frame.end[0])
+    data = document.text[start : document.line_end(start)].encode(errors="replace")
+    return start + len(data[: frame.end[1]].decode(errors="ignore"))
+
+
 def traceback(frames: Sequence[Frame], files: Files) -> list[Related]:
     """The callers of the last frame, nearest first."""
     callers = ((span_at(frame, files), frame.function) for frame in dict.fromkeys(reversed(frames[:-1])))

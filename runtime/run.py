@@ -25,13 +25,16 @@ class Limits(NamedTuple):
     scratch: int = 256 << 20
 
 
-class Frame(NamedTuple):
+@dataclass(frozen=True)
+class Frame:
     """A line of the plugin's own code."""
 
     path: Path
     line: int
     """Starts at 0."""
     function: str
+    end: tuple[int, int] | None = field(default=None, compare=False)
+    """The line, and the byte in it, at which the expression ends that was being worked out."""
 
 
 class Raised(NamedTuple):

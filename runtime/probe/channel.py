@@ -6,15 +6,17 @@ import json
 import os
 import sys
 import traceback
-from collections.abc import Iterable
-from types import FrameType
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from types import CodeType, FrameType, TracebackType
 from typing import Any
 
 MAX_TEXT = 2000
 MAX_FRAMES = 40
 
-Place = tuple[str, int, str]
-"""A file, a line and a function."""
+Place = tuple[str, int, str, tuple[int, ...]]
+"""A file, a line, a function, and if known the line and byte at which the expression being worked out ends."""
+_Step = tuple[FrameType, int | None, int]
 
 
 class Channel:
@@ -35,14 +37,15 @@ class Channel:
     def is_plugin(self, file: object) -> bool:
         return isinstance(file, str) and file.startswith(self.scratch)
 
-    def stack(self) -> list[Place]:
-        """The plugin's frames under the caller, outermost first."""
-        return self._own(traceback.walk_stack(sys._getframe(1)))[::-1]
+    def stack(self, *, exact: bool = False) -> list[Place]:
+        """The plugin's frames under the caller, outermost first. An `exact` place costs a pass over its function."""
+        frames = traceback.walk_stack(sys._getframe(1))
+        return self._own((frame, line, frame.f_lasti if exact else -1) for frame, line in frames)[::-1]
 
     def raised(self, error: BaseException, depth: int = 0) -> dict[str, Any]:
-        frames = self._own(traceback.walk_tb(error.__traceback__))
+        frames = self._own(_steps(error.__traceback__))
         if isinstance(error, SyntaxError) and self.is_plugin(error.filename):
-            frames.append((str(error.filename), error.lineno or 1, "<module>"))
+            frames.append((str(error.filename), error.lineno or 1, "<module>", ()))
         cause = error.__cause__ or error.__context__
         if isinstance(error, BaseExceptionGroup):
             cause = error.exceptions[0]
@@ -55,10 +58,22 @@ class Channel:
             "cause": self.raised(cause, depth + 1) if cause and depth < 8 else None,
         }
 
-    def _own(self, frames: Iterable[tuple[FrameType, int | None]]) -> list[Place]:
-        places = [(frame.f_code.co_filename, line or 1, frame.f_code.co_name) for frame, line in frames]
-        own = [place for place in places if self.is_plugin(place[0])]
-        return own if len(own) <= MAX_FRAMES else own[: MAX_FRAMES // 2] + own[-MAX_FRAMES // 2 :]
+    def _own(self, steps: Iterable[_Step]) -> list[Place]:
+        own = [step for step in steps if self.is_plugin(step[0].f_code.co_filename)]
+        kept = own if len(own) <= MAX_FRAMES else own[: MAX_FRAMES // 2] + own[-MAX_FRAMES // 2 :]
+        return [_place(frame.f_code, line, instruction) for frame, line, instruction in kept]
+
+
+def _steps(trace: TracebackType | None) -> Iterator[_Step]:
+    while trace:
+        yield trace.tb_frame, trace.tb_lineno, trace.tb_lasti
+        trace = trace.tb_next
+
+
+def _place(code: CodeType, line: int | None, instruction: int) -> Place:
+    positions = islice(code.co_positions(), instruction // 2, None) if instruction >= 0 else iter(())
+    _, end_line, _, end_column = next(positions, [None] * 4)
+    return code.co_filename, line or 1, code.co_name, (end_line, end_column) if end_line and end_column else ()
 
 
 def text(value: object) -> str:

@@ -42,7 +42,7 @@ def name_of(callback: object) -> str:
 
 def defined_at(callback: object) -> list[Place]:
     code = getattr(_innermost(callback), "__code__", None)
-    return [(code.co_filename, code.co_firstlineno, code.co_name)] if inspect.iscode(code) else []
+    return [(code.co_filename, code.co_firstlineno, code.co_name, ())] if inspect.iscode(code) else []
 
 
 def _innermost(callback: Any) -> object:

@@ -48,7 +48,7 @@ class Watch:
         if getattr(self._thread, "paused", False) or len(self._noted) >= MAX_NOTES:
             return
         with self.paused():
-            frames = self._channel.stack()
+            frames = self._channel.stack(exact=True)
             key = (want, text(subject), *frames)
             if frames and key not in self._noted and not self._library_is_loading(want):
                 self._noted.add(key)
