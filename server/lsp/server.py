@@ -22,6 +22,7 @@ from .options import Options
 from .plugins import OpenPlugin
 from .session import Session
 from .transport import Protocol
+from .unfinished import UnfinishedName
 
 
 class Cursor(NamedTuple):
@@ -42,6 +43,7 @@ class Server(LanguageServer):
         super().__init__(NAME, version(NAME), protocol_cls=Protocol)
         self.session = Session()
         self.session.listeners.append(self._publish)
+        self.unfinished = UnfinishedName(self._publish)
         self.options = Options()
         self.initialized = asyncio.Event()
         """Until it is set, the protocol allows no request to the client but a question to the user."""
@@ -84,7 +86,7 @@ class Server(LanguageServer):
 
     def _publish(self, root: Path) -> None:
         plugin = self.session.plugins.get(root)
-        self.publisher.show(root, plugin.findings if plugin else (), self.session.open_files(root))
+        self.publisher.show(root, self.unfinished.shown(plugin) if plugin else (), self.session.open_files(root))
 
 
 def as_notice(message: str) -> str:

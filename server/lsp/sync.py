@@ -38,6 +38,7 @@ def did_change(server: Server, params: types.DidChangeTextDocumentParams) -> Non
     path = to_path(params.text_document.uri)
     if buffer := path and server.session.buffers.get(path):
         document = _changed(buffer.document, params.content_changes, server.convert)
+        server.unfinished.note_change(buffer.document, document)
         server.session.put(Buffer(buffer.uri, params.text_document.version, document))
         server.settle_soon()
 

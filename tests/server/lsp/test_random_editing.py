@@ -39,6 +39,8 @@ class Examiner:
     async def edit(self, path, start, end, text):
         self.editor.send_edit(path, start, end, text)
         await self.ask_everything(path, whole_characters(self.editor.text(path), start + len(text)))
+        # A change that types nothing, so that no name counts as unfinished.
+        self.editor.send_edit(path, 0, 0, "")
         await self.editor.settle()
         self.compare_with_fresh_analysis()
 

@@ -45,6 +45,28 @@ async def test_findings_stay_put_while_a_call_has_only_its_brackets(tmp_path):
         assert drift(editor) == [("unregistered-tool", "ghost_tool")]
 
 
+@pytest.mark.parametrize(
+    ("name", "line", "keys", "rule"),
+    [
+        ("plugin.yaml", "provides_tools: [|]\n", "hello_wor", "unregistered-tool"),
+        ("plugin.yaml", 'provides_hooks:\n  - "|"\n', "post_tool_cal", "unknown-hook"),
+        ("__init__.py", '    ctx.register_hook("|", print)\n', "pre_llm", "unknown-hook"),
+        ("__init__.py", "    ctx.|\n", "register_t", "unknown-ctx-member"),
+    ],
+)
+async def test_the_start_of_a_known_name_is_not_judged_until_the_typing_pauses(tmp_path, name, line, keys, rule):
+    path = write_plugin(tmp_path / "hello-world", HELLO_WORLD) / name
+    async with start_editor(tmp_path, options=QUIET) as editor:
+        start = (text := HELLO_WORLD[name] + line).index("|")
+        await editor.open(path, text.replace("|", ""))
+        for offset, key in enumerate(keys, start):
+            editor.send_edit(path, offset, offset, key)
+            await editor.settle()
+            answer = next(sent for sent in editor.published if sent.version == editor.versions[path])
+            assert not [found for found in answer.diagnostics if f"'{keys[: offset + 1 - start]}'" in found.message]
+        await editor.until(lambda: rule in dict(editor.findings(path)))
+
+
 async def test_a_registration_counts_even_while_another_line_does_not_parse(tmp_path):
     root = write_plugin(tmp_path / "morning-check", MORNING_CHECK | {"plugin.yaml": GHOST_MANIFEST})
     async with start_editor(tmp_path, options=QUIET) as editor:
