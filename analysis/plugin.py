@@ -13,7 +13,7 @@ from .contract import Contract, marker_window
 from .files import Files
 from .folders import MANIFEST_NAMES, TEST_FOLDERS, holds, is_foreign, manifest_name, surroundings
 from .manifest import Manifest, read_manifest
-from .projects import MEMORY_GROUP, PROJECT_FILES, SITE_FOLDERS, EntryPoint, Project
+from .projects import MEMORY_GROUP, PLUGIN_GROUP, PROJECT_FILES, SITE_FOLDERS, EntryPoint, Project
 from .python.source import Source
 from .text import Span, create
 
@@ -136,7 +136,7 @@ class Plugin:
         if self.portable or (self.manifest and "__init__.py" in self.files.listing(self.root)):
             return None
         points = [point for point in self.entry_points if point.loads_plugin]
-        return min(points, key=lambda point: point.group != MEMORY_GROUP, default=None)
+        return min(points, key=lambda point: (point.group != MEMORY_GROUP, point.group != PLUGIN_GROUP), default=None)
 
     @cached_property
     def entry(self) -> Source | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...analysis import Analysis
 from ...findings import Finding, Fix, Related, Severity
-from ...import_graph import attributes_used, import_graph
+from ...import_graph import Target, attributes_used, import_graph
 from ...imports import Alias, Import, absolute_imports, imports_of, relative_name
 from ...plugin import Plugin
 from ...python.line import Line
@@ -26,7 +26,9 @@ from .surroundings import (
 )
 
 _OUTSIDE_HERMES = re.compile(r"__package__|__name__|__spec__|TYPE_CHECKING")
+_TESTS_PACKAGE = re.compile(r"__package__|__spec__")
 _LOADS = re.compile(r"^from\s*\.|import_module|spec_from_|__import__")
+_MOST_RELATED = 5
 
 
 class BareSiblingImport(Rule):
@@ -37,9 +39,10 @@ class BareSiblingImport(Rule):
     Inside a handler it fails only when the handler runs, so the plugin loads and Hermes's doctor passes it.
 
     Nothing is reported where the import is a fallback for a relative one, where the plugin puts the folder on
-    `sys.path`, or where it is installed as a pip package.
+    `sys.path`, or where it is installed as a pip package. Where the folder can be either copied or installed, the
+    imports that need pip are one warning for each package, at the first of them.
 
-    The fix makes the import relative and is safe.
+    The fix makes the import relative, and is safe unless the package may be meant for pip.
     """
 
     name = "bare-sibling-import"
@@ -69,11 +72,17 @@ class BareSiblingImport(Rule):
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         graph, seen = import_graph(analysis), set()
+        packaged: dict[str, list[Target]] = {}
         for source in graph.sources:
-            for found, folder, _ in graph.targets[source]:
+            for target in graph.targets[source]:
+                found, folder, _ = target
                 if not found.level and (found.line, found.start) not in seen:
                     seen.add((found.line, found.start))
-                    if _fails(analysis, found, folder):
+                    if not _fails(analysis, found, folder):
+                        continue
+                    if _is_packaged(analysis.plugin, found, folder):
+                        packaged.setdefault(found.top, []).append(target)
+                    else:
                         yield self._report(analysis, found, folder)
             for found in absolute_imports(source).get("plugins", ()):
                 if (module := own_module_as_bundled(analysis, found)) and not _has_alternative(analysis, found):
@@ -83,28 +92,32 @@ class BareSiblingImport(Rule):
                         severity=Severity.WARNING,
                         fixes=partial(_fixes, found, module, safe=True),
                     )
+        for package, (first, *others) in packaged.items():
+            yield self.finding(
+                first.statement.span,
+                f"'{package}' will be found only if this project is also installed with pip",
+                severity=Severity.WARNING,
+                related=[Related(other.statement.span, "It is imported here too") for other in others[:_MOST_RELATED]],
+                fixes=partial(_fix_all, [first, *others]),
+            )
 
     def _report(self, analysis: Analysis, found: Import, folder: Path) -> Finding:
-        plugin = analysis.plugin
         if found.top in sys.stdlib_module_names:
             effect = "will import Python's module of that name and not the plugin's own"
         elif found.top in hermes_modules(analysis):
             effect = "will import Hermes's module of that name and not the plugin's own"
         else:
             effect = "will not be found, because Hermes does not put the plugin's folder on sys.path"
-        installable = _is_packaged(plugin, found, folder)
-        if installable:
-            effect = "will be found only if this project is also installed with pip"
-        elif found.catcher:
+        if found.catcher:
             effect += ". The failure is caught, so it will pass unnoticed"
         elif found.function and found.function.defines != "register":
             effect += f". It fails only when '{found.function.defines}' runs"
         return self.finding(
             found.span,
             f"'{found.module}' {effect}",
-            severity=Severity.WARNING if installable or found.catcher else Severity.ERROR,
+            severity=Severity.WARNING if found.catcher else Severity.ERROR,
             related=[Related(line.span, "This does not help") for line, _ in search_path_edits(analysis)],
-            fixes=partial(_fixes, found, folder.joinpath(*found.parts), safe=not installable),
+            fixes=partial(_fixes, found, folder.joinpath(*found.parts), safe=True),
         )
 
 
@@ -154,6 +167,9 @@ def _has_alternative(analysis: Analysis, found: Import) -> bool:
     headers, function = list(found.headers), found.function
     if function and function.defines in ("main", "_main") and not _is_callback(analysis, function):
         return True
+    # An early return leaves the rest of a function for when there is no package.
+    if function and any(line.keyword == "if" for line in function.block.search(_TESTS_PACKAGE)):
+        return True
     if any(header.keyword == "except" or _OUTSIDE_HERMES.search(header.code) for header in headers):
         return True
     if catcher := found.catcher:
@@ -163,7 +179,7 @@ def _has_alternative(analysis: Analysis, found: Import) -> bool:
             return True
     relatives = (other for other in imports_of(found.line.source) if other.level)
     same = (other for other in relatives if found.top in (*other.parts, *(name.name for name in other.names)))
-    return found.guarded and any(same)
+    return any(found.guarded or (function and other.function is function and other.guarded) for other in same)
 
 
 def _is_callback(analysis: Analysis, function: Line) -> bool:
@@ -184,6 +200,15 @@ def _is_dependency(plugin: Plugin, name: str) -> bool:
     keys = ("python_dependencies", "pip_dependencies") if plugin.manifest else ()
     wanted = (declared.name for key in keys if plugin.manifest for declared in plugin.manifest.names(key))
     return any(re.split(r"[^\w.-]", text)[0].lower().replace("-", "_") == name.lower() for text in wanted)
+
+
+def _fix_all(targets: list[Target]) -> Iterator[Fix]:
+    fixes = [next(_fixes(found, folder.joinpath(*found.parts), safe=False), None) for found, folder, _ in targets]
+    if len(fixes) == 1:
+        yield from filter(None, fixes)
+    # Each fix of `import a, b` rewrites the whole line.
+    elif all(fixes) and len({found.line for found, _, _ in targets}) == len(targets):
+        yield Fix(f"Make all {len(fixes)} imports relative", [edit for fix in fixes if fix for edit in fix.edits])
 
 
 def _fixes(found: Import, module: Path, *, safe: bool) -> Iterator[Fix]:

@@ -188,7 +188,7 @@ class UnknownEntryPointGroup(Rule):
         if any(point.group in groups for point in points):
             return
         for point in points:
-            guess = closest(point.group, groups)
+            guess = MEMORY_GROUP if "memory" in point.group else closest(point.group, groups)
             yield self.finding(
                 point.group_span,
                 f"'{point.group}' is no entry-point group that Hermes reads, so installing this package "

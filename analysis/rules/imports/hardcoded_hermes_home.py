@@ -21,6 +21,7 @@ _HOME_BEFORE = re.compile(
 )
 _ASKS = re.compile(
     r"""HERMES_HOME["']|get_hermes_home|hermes_constants|hermes_home\w*["')]*\s+(?:or|else|is)\b|if \w*hermes_home"""
+    r"""|\(\s*["']hermes_home["']\s*,"""
 )
 _CONSTANT = re.compile(r"[\w.]+\s*(?::[^=]+)?=\s*$")
 _REWRITES = (

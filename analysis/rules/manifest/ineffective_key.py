@@ -10,6 +10,7 @@ from ...findings import Finding, Fix, Severity
 from ...import_graph import import_graph
 from ...manifest import DECLARING_KEYS, Manifest, edits
 from ...manifest.schema import REQUIRED_KEYS, value_violations
+from ...plugin import Loader
 from ...spelling import closest
 from ..rule import Rule
 from .base import example
@@ -68,12 +69,15 @@ class IneffectiveKey(Rule):
                 continue
             facts = contract.inert_keys.get(key, {})
             meant = facts.get("use") or (None if facts else _misspelled(key, manifest))
+            if meant == "python_dependencies" and facts and analysis.plugin.loader is Loader.MEMORY:
+                meant = "pip_dependencies"  # The one that `hermes memory setup` installs.
             if (facts or meant) and not _is_read_by_plugin(analysis, key):
                 advice = f"the key that it reads is '{meant}'" if meant else facts["advice"]
+                harmless = (meant and meant in manifest.data) or _is_harmless(analysis, manifest, key)
                 yield self.finding(
                     manifest.key(key),
                     f"'{key}' has no effect, because Hermes never reads it: {advice}",
-                    severity=Severity.INFO if _is_harmless(analysis, manifest, key) else None,
+                    severity=Severity.INFO if harmless else None,
                     fixes=partial(_repairs, manifest, contract, key, meant),
                 )
 
@@ -96,9 +100,7 @@ def _is_harmless(analysis: Analysis, manifest: Manifest, key: str) -> bool:
     if "lists" in facts:
         kinds = ("command", "cli_command") if "command" in facts["lists"] else (facts["lists"],)
         return bool(analysis.registered(*kinds)) or not analysis.evaluation.complete
-    if "agrees" in facts:
-        return re.fullmatch(facts["agrees"], manifest.text(key) or "") is not None
-    return facts.get("use", "") in manifest.data
+    return "agrees" in facts and re.fullmatch(facts["agrees"], manifest.text(key) or "") is not None
 
 
 def _repairs(manifest: Manifest, contract: Contract, key: str, meant: str | None) -> Iterator[Fix]:

@@ -55,7 +55,7 @@ class InvalidManifestValue(ManifestRule):
 
     def inspect(self, manifest: Manifest, contract: Contract, target: Target) -> Iterable[Finding]:
         for fault in violations(manifest, contract):
-            if not _is_left_to_others(manifest, fault):
+            if not (_is_left_to_others(manifest, fault) or _is_authors_own(contract, target, fault)):
                 message = f"{complaint(fault)}, {_EFFECTS.get(fault.route[0], 'so Hermes ignores it')}"
                 yield self.finding(manifest.value(*fault.route), message, fixes=partial(repairs, manifest, fault))
 
@@ -70,3 +70,10 @@ def _is_left_to_others(manifest: Manifest, fault: Violation) -> bool:
         or (key == "config_schema" and is_wrapped(manifest))
         or (key in (*REQUIRED_KEYS, "requires_env", "config_schema") and not manifest.data[key])
     )
+
+
+def _is_authors_own(contract: Contract, target: Target, fault: Violation) -> bool:
+    """Whether the author has put a mapping of their own under a key that only a later Hermes reads."""
+    key, *inner = fault.route
+    is_mapping = not inner and isinstance(fault.value, dict)
+    return is_mapping and key not in _EFFECTS and not target.has(contract.manifest_keys[str(key)].availability)

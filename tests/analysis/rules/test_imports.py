@@ -70,6 +70,9 @@ def test_bare_import_becomes_relative(tmp_path, before, after):
         "try:\n    from .counting import count\nexcept ImportError:\n    from counting import count",
         "try:\n    from counting import count\nexcept ImportError:\n    from .counting import count",
         "if __package__:\n    from . import counting\nelse:\n    import counting",
+        "def load():\n if __package__:\n  return import_module(f'{__package__}.counting')\n import counting",
+        "def load():\n try:\n  from . import counting\n  return counting\n except ImportError: ...\n import counting",
+        "def start(**kwargs):\n    return Path(kwargs.get('hermes_home', '~/.hermes')).expanduser()",
         "if __name__ == '__main__':\n    import counting",
         f"{ON_PATH}import counting",
         "from tools.registry import tool_error",
@@ -340,3 +343,38 @@ def test_a_group_without_quotes(tmp_path, group):
 def test_an_entry_point_that_names_a_class(tmp_path, member, reported):
     text = pip_project('"hermes_agent.plugins"', "audit:Audit", f"class Audit:\n    {member}")
     assert findings(tmp_path, text) == [("entry-point-names-function", "error", "audit:Audit")] * reported
+
+
+def test_a_real_group_wins_over_a_misspelled_one(tmp_path):
+    groups = '"hermes.memory_providers"]\naudit = "audit:other"\n[project.entry-points."hermes_agent.plugins"'
+    assert findings(tmp_path, pip_project(groups, "audit")) == []
+    assert report(tmp_path).analysis.plugin.entry_attribute == "register"
+
+
+def test_a_misspelled_memory_group_is_taken_for_the_memory_group(tmp_path):
+    write(tmp_path, pip_project('"hermes.plugins.memory"', "audit"))
+    assert "'hermes_agent.memory_providers'?" in report(tmp_path).findings[0].message
+
+
+def test_a_package_that_needs_pip_is_one_finding():
+    check_fix(
+        """
+        from audit.plugin import register
+        #    ^^^^^^^^^^^^ bare-sibling-import (warning): 'audit' will be found only if
+        --- pyproject.toml
+        [project.entry-points."hermes_agent.plugins"]
+        audit = "audit.plugin"
+        --- src/audit/plugin.py
+        from audit.log import log
+        def register(ctx): ...
+        --- src/audit/log.py
+        log = print
+        """,
+        """
+        from .src.audit.plugin import register
+        --- src/audit/plugin.py
+        from .log import log
+        def register(ctx): ...
+        """,
+        safe=False,
+    )

@@ -37,6 +37,7 @@ def findings(manifest, code=NOTHING, hermes="0.20.2"):
         ("repository: x\nauthors: [a]\nprovides_toolsets: [a]\napp_version: 1\ntools: [git]\nhooks: []", NOTHING),
         ("name: a\nversion: 1.1\ndescription: b\nauthor: {name: c}\nkind: ' Backend'\nmanifest_version: '1'", NOTHING),
         ("name: a\nversion: 2026-08-16\ndescription: b\nrequires_env:\nconfig_schema: []\ntags:", NOTHING),
+        ("config_keys:\n  base_url: {default: localhost}", NOTHING),
         ("config_schema:\n  type: {type: STR}\n  properties: {type: dict, default: {}}", NOTHING),
         ("config_schema:\n  properties: {default: {a: 1}}", NOTHING),
         ("python_dependencies: ['a[b]>=1,<2', 'c~=1.2; python_version > \"3\"']", NOTHING),
@@ -160,3 +161,9 @@ def test_key_that_the_plugin_reads_itself_has_an_effect():
 def test_own_class_that_is_named_like_a_provider_sets_the_kind_by_accident():
     code = "class InMemoryProvider: ...\nclass Cache(InMemoryProvider): ...\n" + HOOK
     assert [finding.rule for finding in findings("provides_hooks: [on_session_end]", code)] == ["accidental-kind"]
+
+
+@pytest.mark.parametrize(("code", "key"), [(NOTHING, "python_dependencies"), (MEMORY, "pip_dependencies")])
+def test_dependencies_go_under_the_key_that_the_plugins_loader_reads(code, key):
+    (finding,) = findings("dependencies: [httpx<1]", code)
+    assert finding.fixes[0].title == f"Rename 'dependencies' to '{key}'"
