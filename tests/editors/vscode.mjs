@@ -26,21 +26,47 @@ const seesStatus = (text) => sees(".statusbar-item", text);
 const seesProblem = (text) => sees(".markers-panel .monaco-list-row", text);
 const press = (label) => find(".notification-toast .monaco-button, .monaco-dialog-box .monaco-button", label).click();
 
+/** For a gesture that is harmless twice. VS Code drops one that lands on something that it is redrawing. */
+async function insist(gesture, selector, text) {
+  for (let tries = 1; ; tries++) {
+    await gesture();
+    try {
+      return await find(selector, text).waitFor({ timeout: tries * 5000 });
+    } catch (error) {
+      if (tries === 6) throw error;
+    }
+  }
+}
+
 async function pick(text) {
   await find(".quick-input-list .monaco-list-row", text).click();
 }
 
 async function command(title) {
-  await keyboard.press("F1");
+  await insist(() => keyboard.press("F1"), ".quick-input-box input:focus");
   await find(".quick-input-box input").fill(`>${title}`);
   await pick(title);
 }
 
 async function open(name) {
-  await find(".explorer-folders-view .monaco-list-row", name).dblclick();
-  await sees(".tab.active", name);
-  await find(".editor-instance .view-lines").click();
+  // The tab changes before the editor does.
+  const editor = `.editor-instance .monaco-editor[data-uri$="/${name}"]`;
+  await insist(() => find(".explorer-folders-view .monaco-list-row", name).dblclick(), editor);
+  await insist(() => find(`${editor} .view-lines`).click(), `${editor}.focused`);
   await keyboard.press("Control+End");
+}
+
+/** VS Code cancels the request when any extension adds a provider, and then says that there are no code actions. */
+async function showQuickFixes() {
+  const [menu, refusal] = [".action-widget .monaco-list-row", ".monaco-editor-overlaymessage"];
+  for (let tries = 0; tries < 10; tries++) {
+    await keyboard.press("Control+Period");
+    await sees(`${menu}, ${refusal}`);
+    if (await find(menu).isVisible()) return;
+    await keyboard.press("Escape");
+    await find(refusal).waitFor({ state: "detached" });
+  }
+  assert.fail("VS Code offers no code actions");
 }
 
 async function typeGhost() {
@@ -62,7 +88,7 @@ const scenarios = {
     await typeGhost();
     await seesStatus("not run");
     await sees(".lightBulbWidget, [class*=codicon-gutter-lightbulb]");
-    await keyboard.press("Control+Period");
+    await showQuickFixes();
     await sees(".action-widget .monaco-list-row", "Remove 'ghost_tool'");
     while (!(await find(".action-widget .monaco-list-row.focused").innerText()).includes("Remove")) {
       await keyboard.press("ArrowDown");
@@ -72,8 +98,7 @@ const scenarios = {
 
     await open("plugin.py");
     await keyboard.type('    ctx.register_hook("post_tool_c');
-    await keyboard.press("Control+Space");
-    await sees(".suggest-widget .monaco-list-row.focused", "post_tool_call");
+    await insist(() => keyboard.press("Control+Space"), ".suggest-widget .monaco-list-row.focused", "post_tool_call");
     await keyboard.press("Enter");
     await seesCode('ctx.register_hook("post_tool_call"');
     await keyboard.press("Escape");
@@ -84,7 +109,7 @@ const scenarios = {
 
     await open("plugin.yaml");
     await find(".editor-instance .view-line span span", "morning_ping").dblclick();
-    await keyboard.press("F2");
+    await insist(() => keyboard.press("F2"), ".rename-box input:focus");
     await find(".rename-box input").fill("dawn_ping");
     await keyboard.press("Enter");
     await seesCode("- dawn_ping");
@@ -95,15 +120,13 @@ const scenarios = {
     await sees(".codelens-decoration", "Doctor failed");
     await keyboard.press("Control+Shift+M");
     await seesProblem(/the kettle is cold.*Ln 7/);
-    await find(".markers-panel a.monaco-link").click();
-    await sees(".tab.active", ".md");
+    await insist(() => find(".markers-panel a.monaco-link").click(), ".tab.active", ".md");
   },
 
   async commands() {
     await open("plugin.py");
     await seesStatus("not run");
-    await find(".codelens-decoration a", "Run the doctor").click();
-    await seesStatus("passed");
+    await insist(() => find(".codelens-decoration a", /doctor/i).click(), ".statusbar-item", "passed");
     await command("Hermes Plugin: Restart the Server");
     await seesStatus("not run");
     await command("Hermes Plugin: Run the Doctor");
