@@ -101,4 +101,4 @@ class Doctor:
                 job.future.set_exception(error)
         self._jobs.discard(job)
         if self._keeps_spare:
-            self._workers.warm(trusted=visit.trusted)
+            self._workers.warm(visit.order.unchanged, trusted=visit.trusted)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,8 @@ class Order:
     root: Path
     repository: Path
     buffers: Mapping[Path, Document]
+    unchanged: Sequence[Document]
+    """The files that loading it imports and that nobody is editing."""
     reaches_out: bool
     """Whether it is known to import code from outside its folder."""
     name: str
@@ -50,6 +52,7 @@ class Order:
             root=plugin.root,
             repository=plugin.repository,
             buffers=plugin.files.snapshot().buffers,
+            unchanged=_unchanged(analysis),
             reaches_out=not plugin.bundled_in and not all(path.is_relative_to(plugin.root) for path in used),
             name=point.name if point else plugin.name,
             entry=plugin.entry.path if plugin.entry else plugin.root / "__init__.py",
@@ -137,6 +140,14 @@ class Order:
             for member in members
             if not self.target.lacks(member.availability)
         ]
+
+
+def _unchanged(analysis: Analysis) -> list[Document]:
+    plugin, paths = analysis.plugin, {source.path for source in analysis.evaluation.loaded}
+    if plugin.loader is Loader.MEMORY:
+        # That loader runs every module at the top of the folder.
+        paths.update(path for path in plugin.sources if path.parent == plugin.root)
+    return list(filter(None, map(plugin.files.document, paths - plugin.files.buffers.keys())))
 
 
 def _as_subpackage(plugin: Plugin) -> EntryPoint | None:

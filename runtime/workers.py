@@ -11,7 +11,9 @@ from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
+from ..analysis.text import Document
 from .installation import Installation
+from .mirror import Mirror
 from .run import Limits
 from .sandbox import Sandbox, Unavailable, Unconfined, allow_list
 from .worker import PROBE, Interpreter, Worker
@@ -41,10 +43,11 @@ class Workers:
         # bubblewrap dies with the thread that started it, so workers start only on threads that last until `close`.
         self._starter = ThreadPoolExecutor(1, "doctor-spare")
 
-    def warm(self, *, trusted: bool = False) -> None:
+    def warm(self, sources: Sequence[Document] = (), *, trusted: bool = False) -> None:
+        """`sources` are files that the next run is likely to import as they are."""
         with self._lock:
             if self._spare is None and not self._closed:
-                self._spare = self._starter.submit(self._start, self._host, trusted, lambda: self._closed)
+                self._spare = self._starter.submit(self._start_spare, sources, trusted)
 
     def take(self, trusted: bool, cancelled: Callable[[], bool]) -> Worker:
         with self._lock:
@@ -80,6 +83,16 @@ class Workers:
         python, library = Path(sys.executable), find_spec("jsonschema")
         packages = [Path(library.origin).parent.parent] if library and library.origin else []
         return Interpreter(python, allow_list(python, None, [PROBE, *packages]), packages, has_hermes=False)
+
+    def _start_spare(self, sources: Sequence[Document], trusted: bool) -> Worker:
+        worker = self._start(self._host, trusted, lambda: self._closed)
+        inside = Mirror(worker.scratch, 0).inside
+        try:
+            list(worker.ask("compile", sources={inside(source.path): source.text for source in sources}))
+        except BaseException:
+            worker.close()
+            raise
+        return worker
 
     def _start(self, interpreter: Interpreter, trusted: bool, cancelled: Callable[[], bool]) -> Worker:
         if os.name != "posix":

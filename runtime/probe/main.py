@@ -13,6 +13,7 @@ from typing import Any
 
 from . import escapes, exercise
 from .channel import Channel, text
+from .compiled import compile_ahead
 from .host import Host, Subject
 from .install import install
 from .real import RealHermes, official_findings
@@ -61,6 +62,9 @@ class Worker:
         self._channel = channel
         self._hermes = hermes
         self._watch = Watch(channel, confined=confined)
+
+    def compile(self, sources: dict[str, str]) -> None:
+        compile_ahead(sources)
 
     def load(self, plugin: dict[str, Any], stand_in: dict[str, Any]) -> None:
         subject = Subject(**plugin)

@@ -67,6 +67,15 @@ def test_each_run_has_a_fresh_worker(tmp_path):
         assert [examine(doctor, analyse(tmp_path)).status for _ in range(3)] == ["passed"] * 3
 
 
+def test_a_file_that_was_compiled_ahead_is_run_only_if_it_is_unchanged(tmp_path):
+    with Doctor(None) as doctor:
+        for divisor, status in ((0, "failed"), (0, "failed"), (1, "passed")):
+            write(tmp_path, f"from . import rate\ndef register(ctx): pass\n--- rate.py\n1 / {divisor}\n")
+            verdict = examine(doctor, analyse(tmp_path))
+            assert verdict.status == status
+            assert [finding.span.text for finding in verdict.report.findings] == ["1 / 0"][divisor:]
+
+
 def test_buffers_are_run_as_they_were_at_the_start(stand_in):
     write(stand_in.root, "def register(ctx): pass\n")
     files = Files()
