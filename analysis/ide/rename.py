@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 
 from ..analysis import Analysis
 from ..callables import signatures
+from ..files import Files
 from ..plugin import Plugin
+from ..python.source import Source
 from ..registrations import Registration
 from ..text import Document, Edit, Span, apply_edits
 from ..values import Unknown, text_of
@@ -86,9 +89,25 @@ def left_behind(analysis: Analysis, edits: list[Edit]) -> str | None:
     return f"'{old}' was left as it is where it may mean something else: {', '.join(places[:_MOST_PLACES])}{more}"
 
 
+class _Edited(Files):
+    """Files of which only some will change. The others are shared with the original, which has parsed them."""
+
+    def __init__(self, original: Files, changing: set[Path]) -> None:
+        super().__init__()
+        self.buffers = dict(original.buffers)
+        self._original = original
+        self._changing = changing
+
+    def document(self, path: Path) -> Document | None:
+        return super().document(path) if path in self._changing else self._original.document(path)
+
+    def source(self, path: Path) -> Source | None:
+        return super().source(path) if path in self._changing else self._original.source(path)
+
+
 def _confirm(analysis: Analysis, edits: list[Edit], old: str, new: str) -> None:
     """Analyse the result: the same string may also name a toolset or a command, or be used to find the handler."""
-    files = analysis.plugin.files.snapshot()
+    files = _Edited(analysis.plugin.files, {edit.span.path for edit in edits})
     for document, text in apply_edits(edits).items():
         files.open(document.path, text)
     after = Analysis(Plugin(analysis.plugin.root, files), analysis.contract, analysis.target)
