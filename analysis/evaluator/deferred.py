@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import libcst as cst
 
-from ..python.line import Line, walk
+from ..python.line import Line
+from ..python.nodes import walk
 from ..python.source import Source
 from ..registrations import Argument
 from ..text import Document

@@ -30,6 +30,7 @@ from .operators import MAX_TEXT, WIDE_FORMAT, binary, boolean, compare, truth
 from .scopes import Frame, Scope
 
 _KEYWORD_CONSTANTS = {"True": True, "False": False, "None": None}
+_CONSTANTS = (cst.SimpleString, cst.Integer, cst.Float)
 _SEQUENCES: dict[type, str] = {cst.List: "list", cst.Tuple: "tuple", cst.Set: "set"}
 
 
@@ -45,8 +46,8 @@ def _name(frame: Frame, node: cst.Name) -> Value:
 
 
 def _read_literal(node: cst.SimpleString | cst.Integer | cst.Float) -> Any:
-    if isinstance(node, cst.SimpleString) and not node.prefix and "\\" not in node.value and "\r" not in node.value:
-        return node.raw_value
+    if (text := node.value)[0] in "'\"" and "\\" not in text and "\r" not in text:
+        return text[3:-3] if text.startswith(text[0] * 3) else text[1:-1]
     with warnings.catch_warnings(action="ignore"):  # Python warns of unknown escapes, which are the plugin's business.
         return node.evaluated_value
 
@@ -114,19 +115,17 @@ def _template_part(frame: Frame, template: cst.FormattedString, part: cst.BaseFo
     return join(texts)
 
 
-def _is_literal(node: cst.CSTNode) -> bool:
-    if isinstance(node, cst.List | cst.Tuple | cst.Set):
-        return all(isinstance(element, cst.Element) and _is_literal(element.value) for element in node.elements)
-    if isinstance(node, cst.Dict):
+def _is_literal(node: Any) -> bool:
+    kind = type(node)  # libcst's classes are abstract, which makes `isinstance` slow.
+    if kind is cst.Dict:
         return all(
-            isinstance(element, cst.DictElement) and _is_literal(element.key) and _is_literal(element.value)
-            for element in node.elements
+            type(one) is cst.DictElement and _is_literal(one.key) and _is_literal(one.value) for one in node.elements
         )
-    if isinstance(node, cst.ConcatenatedString):
+    if kind in _SEQUENCES:
+        return all(type(one) is cst.Element and _is_literal(one.value) for one in node.elements)
+    if kind is cst.ConcatenatedString:
         return _is_literal(node.left) and _is_literal(node.right)
-    if isinstance(node, cst.Name):
-        return node.value in _KEYWORD_CONSTANTS
-    return isinstance(node, cst.SimpleString | cst.Integer | cst.Float)
+    return node.value in _KEYWORD_CONSTANTS if kind is cst.Name else kind in _CONSTANTS
 
 
 def _display(frame: Frame, node: cst.List | cst.Tuple | cst.Set | cst.Dict) -> Value:
@@ -149,7 +148,8 @@ def _share(value: Value, literal: Literal) -> None:
     if isinstance(value, Container):
         value.literal, value.guard = literal, None
         for part in parts(value):
-            _share(part, literal)
+            if type(part) is not Const:
+                _share(part, literal)
 
 
 def _build(frame: Frame, node: cst.List | cst.Tuple | cst.Set | cst.Dict) -> Container:
@@ -171,8 +171,8 @@ def _build(frame: Frame, node: cst.List | cst.Tuple | cst.Set | cst.Dict) -> Con
     return frame.evaluator.made(built) if part is evaluate else built
 
 
-def _build_part(frame: Frame, node: cst.BaseExpression) -> Value:
-    if isinstance(node, cst.List | cst.Tuple | cst.Set | cst.Dict):
+def _build_part(frame: Frame, node: Any) -> Value:
+    if type(node) is cst.Dict or type(node) in _SEQUENCES:
         frame.line.memo[node] = True
         return _build(frame, node)
     return evaluate(frame, node)
@@ -311,7 +311,7 @@ def _await(frame: Frame, node: cst.Await) -> Value:
 
 _HANDLERS: dict[type, Callable[[Frame, Any], Value]] = {
     cst.Name: _name,
-    **dict.fromkeys((cst.SimpleString, cst.Integer, cst.Float), _constant),
+    **dict.fromkeys(_CONSTANTS, _constant),
     cst.ConcatenatedString: _concatenation,
     cst.FormattedString: _template,
     **dict.fromkeys((cst.List, cst.Tuple, cst.Set, cst.Dict), _display),

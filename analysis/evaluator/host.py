@@ -19,8 +19,10 @@ from ..values import (
     Either,
     Function,
     Instance,
+    Mapping,
     Member,
     Partial,
+    Sequence,
     Unknown,
     Value,
     parts,
@@ -36,6 +38,7 @@ if TYPE_CHECKING:
 REGISTERS = re.compile(r"\bregister_(?:tool|hook|middleware)\b")
 _TESTS_VERSION = re.compile(r"version|valid_|hasattr|getattr|support", re.IGNORECASE)
 _MANAGER_TABLES = {"_hooks": "hook", "_middleware": "middleware", "_plugin_tool_names": "tool"}
+_MAY_HOLD = frozenset((Context, Member, Sequence, Mapping, Either, Instance, Partial))
 _NAMES_ITSELF = ("provider", "engine", "source", "scheduler")
 
 
@@ -76,18 +79,18 @@ class Host:
         elif depth and (objects or not isinstance(value, Instance)):
             only_constants = isinstance(value, Container) and value.literal and not value.literal.changed
             for part in () if only_constants else parts(value):
-                if not isinstance(part, Const):
+                if type(part) in _MAY_HOLD:
                     yield from self._within(part, depth - 1, objects=objects)
 
     def reaches(self, value: Value) -> bool:
-        return any(self._within(value, 3, objects=self.kept))
+        return type(value) in _MAY_HOLD and any(self._within(value, 3, objects=self.kept))
 
     def keep(self, value: Value) -> None:
         self.kept = self.kept or self.reaches(value)
 
     def lose(self, value: Value, site: Site, reason: str) -> None:
         """A value goes where the evaluator cannot follow. An object that merely holds `ctx` is left to `deferred`."""
-        for found in self._within(value, 3, objects=False):
+        for found in self._within(value, 3, objects=False) if type(value) in _MAY_HOLD else ():
             kind = found.name.removeprefix("register_") if isinstance(found, Member) else None
             if kind is None or kind in DECLARED_KINDS:
                 self.gap(site, reason, [kind] if kind else DECLARED_KINDS)

@@ -56,11 +56,18 @@ class Inputs:
             if source.revision != revision:
                 if source.revision > revision + 1 or hides_names(source) != hid_names:
                     return False
-                if not all(map(self._is_unseen, source.last_changed)):
+                changed = source.last_changed
+                if not (self._is_docstring_edit(changed) or all(map(self._is_unseen, changed))):
                     return False
                 self._sources[source] = (source.revision, hid_names)
         self.plugin = plugin
         return True
+
+    def _is_docstring_edit(self, changed: list[Line]) -> bool:
+        if len(changed) != 2 or not all(line.is_docstring and not self._has_word(line) for line in changed):
+            return False
+        old, new = changed
+        return old.is_retired and not new.is_retired and old.indentation == new.indentation and not new.block.body
 
     def _is_unseen(self, line: Line) -> bool:
         header = line.outer_function

@@ -28,7 +28,7 @@ class _Effects(NamedTuple):
 
 @per_block
 def _effects(block: Block) -> _Effects:
-    text = "\n".join(line.text for line in block.lines)
+    text = "\n".join(line.code for line in block.lines)
     declared = (line.words for line in block.lines if line.keyword in ("global", "nonlocal"))
     return _Effects(frozenset(_GROWN.findall(text)), frozenset(_SET.findall(text)), frozenset().union(*declared))
 

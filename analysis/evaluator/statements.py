@@ -31,6 +31,8 @@ _ACCUMULATED = re.compile(r"(\w+)\s*(?:[-+*/|%]=|=(?!=).*\b\1\b)")
 def run_suite(frame: Frame, blocks: Several[Block]) -> int:
     evaluator, exits, opened = frame.evaluator, 0, 0
     for block in blocks:
+        if block.line.is_docstring and not block.body:
+            continue  # No site may point at it, since an edit there keeps the evaluation.
         line = frame.line = block.line
         evaluator.step(line)
         flow = _COMPOUND.get(line.keyword, _simple)(frame, block)

@@ -10,6 +10,7 @@ from libcst.metadata import CodeRange, MetadataWrapper, PositionProvider
 
 from ..text import LINE_BREAK
 from .lines import MAX_BRACKETS, STRINGS_AND_COMMENTS
+from .nodes import walk
 
 MAX_TOKENS = 100_000
 MAX_CHAIN = 3000
@@ -22,14 +23,18 @@ _LONG_FIELD = re.compile(rf"""[fF][rR]?["'][^{{\n]*+\{{[^{{}}\n]{{{MAX_CHAIN}}}"
 class Fragment:
     def __init__(self, module: cst.Module, text: str, skipped: int) -> None:
         self.statement = module.body[0]
-        self._module = module
-        self._text = text
+        self.module = module
+        self.text = text
         self._skipped = skipped
 
     @cached_property
+    def nodes(self) -> frozenset[cst.CSTNode]:
+        return frozenset(walk(self.statement))
+
+    @cached_property
     def _places(self) -> tuple[dict[cst.CSTNode, CodeRange], list[int]]:
-        ranges = MetadataWrapper(self._module, unsafe_skip_copy=True).resolve(PositionProvider)
-        return dict(ranges), [0, 0, *(found.end() for found in LINE_BREAK.finditer(self._text))]
+        ranges = MetadataWrapper(self.module, unsafe_skip_copy=True).resolve(PositionProvider)
+        return dict(ranges), [0, 0, *(found.end() for found in LINE_BREAK.finditer(self.text))]
 
     def offsets(self, node: cst.CSTNode) -> tuple[int, int]:
         ranges, starts = self._places
@@ -39,7 +44,7 @@ class Fragment:
 
 def parse(before: str, text: str, after: str) -> Fragment | None:
     """Parse the three as one statement. Offsets count from the start of `text`."""
-    if len(text) > MAX_CHAIN and _is_too_much(text):
+    if len(text) > MAX_CHAIN and is_too_much(text):
         return None
     whole = before + text + after
     try:
@@ -49,7 +54,7 @@ def parse(before: str, text: str, after: str) -> Fragment | None:
     return Fragment(module, whole, len(before)) if len(module.body) == 1 else None
 
 
-def _is_too_much(text: str) -> bool:
+def is_too_much(text: str) -> bool:
     tokens = _TOKEN.findall(STRINGS_AND_COMMENTS.sub(lambda found: "" if found[0][0] == "#" else " _ ", text))
     if len(tokens) > MAX_TOKENS or tokens.count("lambda") > MAX_CHAIN or _LONG_FIELD.search(text):
         return True

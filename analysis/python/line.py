@@ -12,6 +12,8 @@ import libcst as cst
 from ..text import Span
 from .fragments import Fragment, parse
 from .lines import STRINGS_AND_COMMENTS
+from .nodes import children, walk  # noqa: F401
+from .tables import Table
 
 if TYPE_CHECKING:
     from .block import Block
@@ -52,6 +54,8 @@ class Line:
     """The header that this line is indented under."""
     block: Block
     """The block that this line heads or decorates."""
+    is_retired = False
+    """Whether an edit has removed it."""
     started: tuple[Block, int] | None = None
     """The statement that began with this line in the last build of the tree, and its depth."""
 
@@ -61,6 +65,7 @@ class Line:
         """From the first token to the last, without a final comment."""
         self.indentation = indentation
         self.index_hint = index
+        self._is_edited = source.revision > 0
         found = _KEYWORD.match(text)
         self.keyword: str = found[found.lastindex or 0] if found else ""
         """The word that starts a clause, `return`, `raise`, `import`, `from`, `global`, `nonlocal`, `@` or nothing."""
@@ -96,6 +101,11 @@ class Line:
         return STRINGS_AND_COMMENTS.sub(lambda found: "" if found[0][0] == "#" else '""', self.text)
 
     @cached_property
+    def is_docstring(self) -> bool:
+        """Whether it is one plain string and nothing else, wherever it stands."""
+        return self.text[0] in "\"'" and self.code.rstrip() == '""'
+
+    @cached_property
     def words(self) -> frozenset[str]:
         """The names and keywords outside strings. A line with an f-string gives the words in its strings too."""
         return frozenset(_WORD.findall(self.text if _F_STRING.search(self.code) else self.code))
@@ -108,7 +118,14 @@ class Line:
 
     def _parse(self, keyword: str) -> Fragment | None:
         before, after = self.surrounded(keyword)
-        return parse(before, self.text, after)
+        # Rows pay only when they are used again, and most statements are never typed in.
+        table = self.source.tables.parse(before, self.text, after) if self._is_edited else None
+        return table or parse(before, self.text, after)
+
+    def retire(self) -> None:
+        self.is_retired = True
+        if isinstance(table := self.__dict__.get("_fragment"), Table):
+            self.source.tables.recycle(table)
 
     @cached_property
     def _fragment(self) -> Fragment | None:
@@ -183,30 +200,3 @@ def dotted_name(node: cst.CSTNode | None) -> str:
         owner = dotted_name(node.value)
         return owner and f"{owner}.{node.attr.value}"
     return node.value if isinstance(node, cst.Name) else ""
-
-
-def walk(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
-    """A node and those under it, outermost first, without punctuation and whitespace."""
-    pending = [node]
-    while pending:
-        node = pending.pop()
-        yield node
-        pending += reversed(children(node))
-
-
-_LAYOUT = re.compile(r"whitespace|[lr]par$|[lr]brac|comma|dot$|colon|equal|semicolon|lines|header|footer")
-_fields: dict[type, list[str]] = {}
-
-
-def children(node: cst.CSTNode) -> list[cst.CSTNode]:
-    # libcst's own `children` rebuilds the node, which costs ten times as much.
-    if (names := _fields.get(type(node))) is None:
-        names = _fields[type(node)] = [name for name in node.__dataclass_fields__ if not _LAYOUT.search(name)]
-    found = []
-    for name in names:
-        child = getattr(node, name, None)
-        if isinstance(child, tuple | list):
-            found += [item for item in child if hasattr(item, "_codegen")]
-        elif hasattr(child, "_codegen"):
-            found.append(child)
-    return found

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from ..text import Document, difference
 from .block import Block, Builder, indent_width
 from .line import Line
 from .lines import cut
+from .tables import Tables
 
 
 class Source:
@@ -28,6 +30,7 @@ class Source:
         self.revision = 0
         self.last_changed: list[Line] = []
         """The lines that the last revision removed, added or moved."""
+        self.tables = Tables()
         self._starts: list[int] = []
         self._widths: list[int] = []
         self._reaches: dict[Line, int] = {}
@@ -109,7 +112,9 @@ class Source:
             if reach:
                 self._reaches[line] = reach - start
             fresh.append(line)
-        self.unchecked.difference_update(line for left in spare.values() for line in left)
+        for line in chain.from_iterable(spare.values()):
+            self.unchecked.discard(line)
+            line.retire()
 
         self.revision += 1
         self.last_changed = _without_common_ends(replaced, fresh) if self.revision > 1 else []

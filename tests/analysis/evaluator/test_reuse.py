@@ -82,6 +82,21 @@ def test_taking_an_evaluation_over_changes_no_answer(seed, tmp_path):
     assert taken_over > 10
 
 
+@pytest.mark.parametrize(
+    ("typed", "is_taken_over"),
+    [('    "Adds them."', True), ('"Adds them."', False), ('    "Calls register_tool."', False), ("    return", False)],
+)
+def test_a_docstring_is_no_part_of_an_evaluation(typed, is_taken_over, tmp_path):
+    text = 'def register(ctx):\n    "Adds."\n    ctx.register_hook("pre_llm_call", print)\n'
+    write(tmp_path, text)
+    files = Files()
+    before = check(Plugin(tmp_path, files)).analysis
+    files.open(tmp_path / "__init__.py", text.replace('    "Adds."', typed))
+    report = check(Plugin(tmp_path, files), previous=before)
+    assert (report.analysis.evaluator is before.evaluator) == is_taken_over
+    assert outcome(report) == outcome(check(Plugin(tmp_path, files.snapshot())))
+
+
 def test_a_new_file_is_noticed(tmp_path):
     write(tmp_path, "from .extra import register\n")
     files = Files()

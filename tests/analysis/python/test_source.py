@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from hermes_plugin_lsp.analysis.python.line import walk
+from hermes_plugin_lsp.analysis.python.nodes import walk
 from hermes_plugin_lsp.analysis.python.source import Source
 from hermes_plugin_lsp.analysis.python.syntax import first_error
 from hermes_plugin_lsp.analysis.text import Document, difference
