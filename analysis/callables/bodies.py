@@ -79,6 +79,8 @@ class Body:
             if isinstance(node, cst.Name):
                 if node.value == name:
                     found.append(path)
+            elif isinstance(node, cst.BaseComp) and _loops_over(node, name):
+                pending.append((node.for_in.iter, node.for_in, *path))
             elif len(path) < MAX_NESTING and not (
                 isinstance(node, cst.Lambda) and name in parameter_names(node.params)
             ):
@@ -170,6 +172,10 @@ def _assigned(
     elif isinstance(target, cst.Tuple | cst.List):
         for element in target.elements:
             yield from _assigned(element.value, None)
+
+
+def _loops_over(comprehension: cst.BaseComp, name: str) -> bool:
+    return any(bound == name for bound, _ in _assigned(comprehension.for_in.target, None))
 
 
 def _unshadowed(block: Block, name: str) -> Iterator[Line]:

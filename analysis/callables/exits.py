@@ -22,6 +22,7 @@ _CASE = re.compile(r"==|\bin\b|\bisinstance\b")
 _CONVENTIONS = re.compile(
     r"(?P<dict>\.(?:to_dict|as_dict|_asdict|model_dump)|(?:\b(?:r|res|resp|response)|\.(?:get|post)\(\))\.json)$"
     r"|(?P<list>\.(?:split|splitlines|readlines|fetchall))$"
+    r"|(?P<str>\.(?:replace|sub|strip|upper|lower))$"
     r"|(?P<bool>\.(?:startswith|endswith|is_file|is_dir))$"
     r"|(?P<bytes>\.read_bytes|\bdumps\(\)\.encode)$"
 )
@@ -66,7 +67,8 @@ def _returned(body: Body, line: Line) -> Iterator[Exit]:
     # Most lines are `return json.dumps({...})`, and their arguments are dear to parse and tell nothing.
     if (call := _ONE_CALL.fullmatch(line.code)) and _balanced(call[3]):
         names = tuple(call[2].split("."))
-        yield Exit((Site(line),), _by_convention(call[2]), names, called=True, awaits=bool(call[1]))
+        tested = line.parent is not None and line.parent.code.startswith(f"if {call[2]}(")
+        yield Exit((Site(line),), _by_convention(call[2]), names, called=True, awaits=bool(call[1]), tested=tested)
     elif "return" in line.words:
         if line.node is None:
             yield Exit((Site(line),))

@@ -80,7 +80,12 @@ class Usage:
         return frozenset(text for table in tables for text in re.findall(r"""["'](\w+)["']""", table))
 
     def reads(self, key: str) -> list[Read]:
-        return [found for found in self._uses(key) if found]
+        """A `[key]` that stands behind a test of that key raises nothing."""
+        reads = [found for found in self._uses(key) if found]
+        return [
+            read._replace(raises=False) if read.raises and any(_protects(other, read) for other in reads) else read
+            for read in reads
+        ]
 
     def stores(self, key: str) -> bool:
         return self.extended or None in self._uses(key)
@@ -233,6 +238,12 @@ def _keyed(name: str) -> re.Pattern[str]:
         rf"""{whole}(?:\.(?:get|pop|setdefault)\(|\[)\s*["'](?P<read>[^"'\\]+)["']"""
         rf"""|["'](?P<tested>[^"'\\\s]+)["']\s+(?:not\s+)?in\s+{whole}(?![\w.\[])"""
     )
+
+
+def _protects(test: Read, read: Read) -> bool:
+    line = test.site.line
+    index = line.source.index
+    return not test.raises and not line.words.isdisjoint(("if", "elif", "and")) and index(line) <= index(read.site.line)
 
 
 def _is_empty(node: cst.CSTNode | None) -> bool:

@@ -54,6 +54,8 @@ def literal(site: Site) -> Value:
             return Unknown(site, "bool")
         case cst.BinaryOperation(left=cst.BaseString() | cst.Dict() | cst.List() as left):
             return Unknown(site, type_of(literal(Site(line, left))))
+        case cst.BinaryOperation(operator=cst.Add() | cst.Subtract() | cst.Divide(), right=cst.Integer() | cst.Float()):
+            return Unknown(site, "number")
     return Unknown(site, _TYPES[type(node)]) if type(node) in _TYPES else UNKNOWN
 
 

@@ -19,11 +19,15 @@ if TYPE_CHECKING:
     from ..analysis import Analysis
 
 _RETURNED_BY: dict[str, Value] = {
-    **dict.fromkeys(("str", "repr", "json.dumps", "tools.registry.tool_error", "tools.registry.tool_result"), TEXT),
+    **dict.fromkeys(("str", "repr", "re.sub", "json.dumps"), TEXT),
+    **dict.fromkeys(("tools.registry.tool_error", "tools.registry.tool_result"), TEXT),
     **dict.fromkeys(("json.loads", "json.load", "dataclasses.asdict"), DICT),
+    **dict.fromkeys(("collections.Counter", "collections.OrderedDict", "collections.defaultdict"), DICT),
+    **dict.fromkeys(("sorted", "os.listdir", "glob.glob", "re.findall"), Unknown(type="list")),
+    **dict.fromkeys(("round", "sum", "time.time"), Unknown(type="number")),
+    "subprocess.run": Unknown(type="CompletedProcess object"),
     **{name: Unknown(type=name) for name in ("bool", "int", "float", "list", "tuple", "set", "bytes")},
     "len": Unknown(type="int"),
-    "sorted": Unknown(type="list"),
     "orjson.dumps": Unknown(type="bytes"),
     "pathlib.Path": Unknown(type="Path"),
     "print": Const(None),

@@ -127,8 +127,23 @@ def signatures(analysis: Analysis, value: Value | None, depth: int = 0) -> list[
     if isinstance(value, Instance):
         return signatures(analysis, analysis.evaluator.attribute(value, "__call__"), depth + 1)
     if isinstance(value, Either):
+        # Between a function and a wrapper around it, the choice is made by looking at the function, as we cannot.
+        if any(option in _wrapped_by(other) for option in value.options for other in value.options):
+            return []
         return [found for option in value.options for found in signatures(analysis, option, depth + 1)]
     return []
+
+
+def _wrapped_by(wrapper: Value) -> list[Value]:
+    """The callables that were given to whatever made this one."""
+    given: list[Value | None] = []
+    if isinstance(wrapper, Partial):
+        given += wrapper.positional
+    elif isinstance(wrapper, Function):
+        given += wrapper.defaults.values()
+        if wrapper.scope and (maker := wrapper.scope.function):
+            given += (wrapper.scope.names.get(parameter.name) for parameter in maker.parameters)
+    return [value for value in given if isinstance(value, Function | Partial)]
 
 
 def uncallable(analysis: Analysis, value: Value) -> bool:

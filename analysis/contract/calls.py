@@ -41,6 +41,11 @@ def method_calls(contract: Contract, base_class: str) -> Mapping[str, Sequence[H
     return _read_calls(contract.part("calls")["methods"].get(base_class, {}))
 
 
+def method_results(contract: Contract, base_class: str) -> Mapping[str, str]:
+    """What Hermes needs some methods to return: `True` or `a string`."""
+    return contract.part("calls")["results"].get(base_class, {})
+
+
 @cache
 def callback_calls(contract: Contract, member: str) -> Mapping[str, Sequence[HostCall]]:
     """The calls that Hermes makes of the arguments of a `ctx` method, by parameter."""

@@ -7,7 +7,7 @@ from ...analysis import Analysis
 from ...callables import uncallable
 from ...contract.calls import callback_calls
 from ...findings import Finding, Related, Severity
-from ...values import Const, Value, options, text_of
+from ...values import Class, Const, Instance, Value, options, text_of
 from ..host_calls import misfits, repairs
 from ..rule import Example, Rule
 from .uses import Invocation, invocations
@@ -59,7 +59,7 @@ class UnusableCallback(Rule):
                 value, site = arguments[name]
                 if uncallable(analysis, value) and not _is_allowed(invocation, name, value):
                     yield self.finding(site.span, f"'{name}' of {member.name}() is not callable, so {calls[0].loss}")
-                for misfit in misfits(analysis, value, calls):
+                for misfit in misfits(analysis, _constructor(analysis, value), calls):
                     defined = misfit.function.site or site
                     subject = name if misfit.function.name == "<lambda>" else misfit.function.name
                     yield self.finding(
@@ -69,6 +69,15 @@ class UnusableCallback(Rule):
                         related=[] if defined.line is site.line else [Related(site.span, "It is given to Hermes here")],
                         fixes=partial(repairs, analysis, misfit),
                     )
+
+
+def _constructor(analysis: Analysis, value: Value) -> Value:
+    """What a class runs when it is called, if it has an `__init__` of its own. Any other value stays as it is."""
+    if not isinstance(value, Class) or value.block is None or value.block.decorators:
+        return value
+    if not any(member.line.defines == "__init__" for member in value.block.body):
+        return value
+    return analysis.evaluator.attribute(Instance(value, None), "__init__") or value
 
 
 def _is_allowed(invocation: Invocation, name: str, value: Value) -> bool:

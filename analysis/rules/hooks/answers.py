@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ...callables import described, quoted, type_of
 from ...contract import Hook, ReturnShape, Target, Version
 from ...findings import Severity
+from ...python.line import Line
 from ...values import Const, Mapping, Sequence, Value, text_of
 
 REFUSALS = ("block", "blocked", "deny", "denied", "reject", "cancel", "abort", "veto", "stop", "skip")
@@ -31,7 +32,7 @@ class Objection(NamedTuple):
     """The Hermes that would act on the answer."""
 
 
-def objection(hook: Hook, target: Target, value: Value, *, direct: bool) -> Objection | None:
+def objection(hook: Hook, target: Target, value: Value, line: Line, *, direct: bool) -> Objection | None:
     """Why an answer that means something has no effect. A value that is not `direct` is some helper's, passed on."""
     type, shapes = type_of(value), hook.shapes
     if any(shape.type == "any" for shape in shapes):
@@ -41,12 +42,17 @@ def objection(hook: Hook, target: Target, value: Value, *, direct: bool) -> Obje
         return None
     if not shapes:
         instead = _INSTEAD.get(hook.name)
-        meant = _is_directive(value) or (type == "str" and instead and isinstance(value, Const))
+        meant = _is_directive(value) or (type == "str" and instead and (isinstance(value, Const) or _rewrites(line)))
         advice = f". To have an effect, return it from '{instead}'" if instead else ""
         return Objection(f"only observes, so Hermes ignores what it returns{advice}") if meant else None
     if all(shape.type != type for shape in shapes):
         return Objection(f"ignores {described(type)}{_ending(hook, target)}")
     return _judge_dict(hook, target, value) if isinstance(value, Mapping) else None
+
+
+def _rewrites(returning: Line) -> bool:
+    """Whether a text is made from the one that the hook shows, and so was meant to take its place."""
+    return not returning.words.isdisjoint(("result", "assistant_response"))
 
 
 def refuses(answer: Mapping) -> bool:

@@ -64,7 +64,9 @@ class IgnoredCallbackResult(Rule):
                 if not result.trail or result.type is None:
                     continue
                 direct = _is_direct(callback, result)
-                if found := objection(callback.hook, analysis.target, result.value, direct=direct):
+                if found := objection(
+                    callback.hook, analysis.target, result.value, result.trail[0].line, direct=direct
+                ):
                     ignored.setdefault((result.trail[-1], result.value.site), (callback, result, found))
                 elif callback.hook.shapes and result.type != "NoneType":
                     accepted.add((result.trail[-1], result.value.site))

@@ -14,10 +14,10 @@ from ..rule import Example, Rule
 
 _MENTION = re.compile(r"\.hermes(?![\w.-])")
 _PATH = re.compile(
-    r"""(["'])(~/|\$HOME/|/root/|/(?:home|Users)/\w+/|\{[^{}]*(?i:home)[^{}]*\}/|/)?\.hermes(?:/[^"'\s]*)?\1"""
+    r"""(["'])(~/|\$HOME/|/root/|/(?:home|Users)/\w+/|\$?\{[^{}]*(?i:home)[^{}]*\}/|/)?\.hermes(?:/[^"'\s]*)?\1"""
 )
 _HOME_BEFORE = re.compile(
-    r"""(?:home\(\)|["']~["']|["']HOME["'][^/]*|\b_?(?:home|HOME)(?:_dir|_DIR)?)[\s)\]]*(?:[/,+]|\.joinpath\()\s*$"""
+    r"""(?:home\(\)|["']~["'](?:\)\.expanduser\()?|["']HOME["'][^/]*|\b_?(?:home|HOME)(?:_dir|_DIR)?)[\s)\]]*(?:[/,+]|\.joinpath\()\s*$"""
 )
 _ASKS = re.compile(
     r"""HERMES_HOME["']|get_hermes_home|hermes_constants|hermes_home\w*["')]*\s+(?:or|else|is)\b|if \w*hermes_home"""

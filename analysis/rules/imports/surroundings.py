@@ -19,6 +19,9 @@ ALREADY_IMPORTED = frozenset(("agent", "hermes_cli", "hermes_constants", "tools"
 
 _SEARCH_PATH = re.compile(r"sys\.path\b|addsitedir")
 _ADDS = re.compile(r"sys\.path\s*(?:\.(?:insert|append|extend)|\[[^\]]*\]\s*=|\+?=(?!=))|addsitedir")
+_WORKING_FOLDER = re.compile(
+    r"""(?:append\(|insert\(\d+,)\s*(?:["']\.?["']|os\.getcwd\(\)|str\(Path\.cwd\(\)\))\s*\)"""
+)
 _MODULE_TABLE = re.compile(r"sys\.(?:modules\s*(?:\[.*\]\s*=(?!=)|\.(?:setdefault|update))|meta_path)|__path__")
 _EVICTS = re.compile(r"sys\.modules\.pop|del sys")
 
@@ -35,10 +38,16 @@ def folder_of(value: Value) -> Path | None:
 @per_analysis
 def search_path_edits(analysis: Analysis) -> list[tuple[Line, Path | None]]:
     """Each line that adds to `sys.path`, with the folder where it is known."""
-    evaluated = [(site.line, folder_of(value)) for site, value in analysis.evaluation.search_path_edits]
-    seen = {line for line, _ in evaluated}
+    edits = analysis.evaluation.search_path_edits
+    evaluated = [(site.line, folder_of(value)) for site, value in edits if not _is_working_folder(site.line)]
+    seen = {site.line for site, _ in edits}
     lines = (line for source in import_graph(analysis).sources for line in source.search(_SEARCH_PATH))
     return evaluated + [(line, None) for line in lines if line not in seen and _ADDS.search(line.code)]
+
+
+def _is_working_folder(edit: Line) -> bool:
+    """That is wherever the user starts Hermes, so it helps no import."""
+    return _WORKING_FOLDER.search(edit.text) is not None
 
 
 @per_analysis
@@ -53,9 +62,10 @@ def rewires_imports(analysis: Analysis) -> bool:
 def own_module_as_bundled(analysis: Analysis, found: Import) -> Path | None:
     """The module, without `.py`, that `plugins.NAME.module` means in a plugin that does not ship with Hermes."""
     plugin, parts = analysis.plugin, found.parts
-    if plugin.bundled_in or plugin.entry_points or parts[0] != "plugins" or plugin.root.name not in parts[1:3]:
+    own = {name.replace("-", "_") for name in (plugin.root.name, plugin.name)}.intersection(parts[1:3])
+    if plugin.bundled_in or plugin.entry_points or parts[0] != "plugins" or not own:
         return None
-    inner = found._replace(module=".".join(parts[parts.index(plugin.root.name, 1) + 1 :]))
+    inner = found._replace(module=".".join(parts[min(parts.index(name, 1) for name in own) + 1 :]))
     paths, code = trail(plugin.root, inner.parts, plugin.files), analysis.contract.code
     if not paths or len(paths) < len(inner.parts) or paths[-1] == found.line.source.path:
         return None

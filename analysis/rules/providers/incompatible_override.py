@@ -5,12 +5,15 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ...analysis import Analysis
-from ...contract.calls import HostCall, method_calls
+from ...callables import body_of, described, type_of
+from ...callables.bodies import Body
+from ...callables.exits import Exit, exits, precise
+from ...contract.calls import HostCall, method_calls, method_results
 from ...findings import Finding, Fix, Severity
 from ...python.block import Block
 from ...python.line import Line, Site
 from ...text import insert
-from ...values import Const, Descriptor, Function, Instance, Partial, Value
+from ...values import Const, Container, Descriptor, Function, Instance, Partial, Value, parts
 from ..host_calls import misfits, repairs
 from ..rule import Example, Rule
 from ..samples import memory_provider
@@ -26,7 +29,8 @@ class IncompatibleOverride(Rule):
     `is_reconnect` for `connect`. The plugin loads, and then each call fails, mostly with no more than a line in the
     log. The same goes for a method that is async where Hermes does not await it or the reverse, and for a method where
     the base class has a property, such as `name`. Arguments that Hermes passes only to a method that takes them are
-    not demanded.
+    not demanded. A `connect` that never returns true counts as failed, and a memory provider's `prefetch` and
+    `system_prompt_block` must return text.
 
     Adding `**kwargs` is safe, unless the method has a parameter that may be a misnamed one. Renaming a parameter and
     adding `async` or `@property` are unsafe, because the plugin may call the method too.
@@ -60,6 +64,7 @@ class IncompatibleOverride(Rule):
                 continue
             for name, calls in method_calls(analysis.contract, provider.base.name).items():
                 yield from self._method(analysis, provider, name, calls)
+            yield from self._results(analysis, provider)
             for name in provider.properties:
                 member = provider.member(name)
                 if isinstance(member, Function) and member.site and _is_undecorated(member.site.line):
@@ -69,6 +74,17 @@ class IncompatibleOverride(Rule):
                         "so Hermes gets the method and not its value",
                         fixes=partial(_add_property, member.site),
                     )
+
+    def _results(self, analysis: Analysis, provider: ProviderClass) -> Iterator[Finding]:
+        for name, wanted in method_results(analysis.contract, provider.base.name).items():
+            member = provider.member(name) if provider.method(name) else None
+            body = body_of(member) if isinstance(member, Function) else None
+            for way in _refused(exits(body), wanted) if body and not _is_stub(body) else ():
+                loss = method_calls(analysis.contract, provider.base.name)[name][0].loss
+                yield self.finding(
+                    precise(way.trail[0]).span,
+                    f"'{name}' returns {described(type_of(way.value) or '')} where Hermes needs {wanted}, so {loss}",
+                )
 
     def _method(
         self, analysis: Analysis, provider: ProviderClass, name: str, calls: Sequence[HostCall]
@@ -88,6 +104,23 @@ class IncompatibleOverride(Rule):
             if site := misfit.function.site:
                 fixes = partial(repairs, analysis, misfit)
                 yield self.finding(site.span, f"'{name}' {misfit.fault}", severity=misfit.severity, fixes=fixes)
+
+
+def _refused(ways: list[Exit], wanted: str) -> list[Exit]:
+    if wanted == "True":
+        never = all(isinstance(way.value, Const) and not way.value.value for way in ways)
+        return [way for way in ways if type_of(way.value) == "NoneType"][-1:] if never else []
+    # Hermes passes over an empty result, whatever its type.
+    filled = (way for way in ways if not (way.tested or way.called or _is_empty(way.value)))
+    return [way for way in filled if type_of(way.value) in ("dict", "list", "tuple")]
+
+
+def _is_stub(body: Body) -> bool:
+    return all(line.code.rpartition(":")[2].strip() in ("pass", "...", '""') for line in body.lines)
+
+
+def _is_empty(value: Value) -> bool:
+    return isinstance(value, Container) and not (value.open or any(parts(value)))
 
 
 def _is_undecorated(header: Line) -> bool:

@@ -22,7 +22,7 @@ _EXIT = r"(?:\w*sys\.exit|os\._exit|exit|quit|unittest\.main|(?:setuptools\.)?se
 _ENDS = re.compile(rf"(?<![\w.])(?:{_EXIT})|\.parse_args\(\s*\)")
 _RUNS = re.compile(
     r"(?<![\w.])(?:_?main|input|(?:asyncio|uvicorn|pytest|app|mcp)\.(?:run|main))\s*\("
-    r"|\A(?:subprocess\.\w+|os\.(?:system|remove|unlink)|shutil\.(?:rmtree|move|copy\w*))\("
+    r"|\A(?:subprocess\.\w+|os\.(?:system|remove|unlink)|shutil\.(?:rmtree|move|copy\w*))\(|\Awhile True:"
 )
 _ALWAYS_ENDS = re.compile(rf"\A(?:{_EXIT})")
 _EXIT_ALIAS = re.compile(r"\A(?:from (?:sys|setuptools) import .*\b(?:exit|setup)|import .*\bsys) as (\w+)")
@@ -30,7 +30,7 @@ _TURNS_AWAY = re.compile(r"\Aif\s+__name__\s*!=")
 _PLAINLY_SCRIPT = re.compile(rf"{_EXIT}|(?:asyncio\.run\()?main\(")
 _BARE_CALL = re.compile(r"\A(\w+)(?:\.exit)?\(")
 _SUSPECT = re.compile(rf"{_ENDS.pattern}|{_RUNS.pattern}|{_BARE_CALL.pattern}")
-_TESTS_IMPORT = frozenset(("__name__", "__package__", "__spec__", "TYPE_CHECKING"))
+_TESTS_IMPORT = frozenset(("__name__", "__package__", "__spec__", "TYPE_CHECKING", "version_info"))
 _SCRIPT = "--- selfcheck.py\nimport sys\n\n\ndef main():\n    return 0\n\n\n"
 
 

@@ -20,7 +20,7 @@ from .tool import Tool, tools
 
 _MULTIMODAL = re.compile(r"\b_multimodal\b")
 _JSON = re.compile(r"^(?:from \S+ )?import\b.*\bjson\b|^(?:def|class) json\b|^json\s*[:=]", re.DOTALL)
-_SERIALISABLE = ("dict", "list", "tuple", "int", "float", "bool")
+_SERIALISABLE = ("dict", "list", "tuple", "int", "float", "number", "bool")
 
 
 class NonStringResult(Rule):

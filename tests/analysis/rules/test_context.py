@@ -126,6 +126,12 @@ FAULTS = [
     ("ctx.register_command('a', lambda args, ctx: '')", "unusable-callback", "lambda args, ctx: ''", "'ctx'"),
     ("ctx.register_command('a', functools.partial(echo, 1))", "unusable-callback", "echo", "too few"),
     ("ctx.register_command('a', 'Echo text')", "unusable-callback", "'Echo text'", "not callable"),
+    (
+        "class A:\n    def __init__(self, config, key): ...\nctx.register_platform('a', 'A', A, lambda: True)",
+        "unusable-callback",
+        "__init__",
+        "'key'",
+    ),
     ("ctx.register_platform('a', 'A', echo, True)", "unusable-callback", "True", "never starts"),
     ("ctx.register_platform('a', 'A', lambda: None, lambda: True)", "unusable-callback", "lambda: None", "(config)"),
     (

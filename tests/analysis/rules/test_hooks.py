@@ -21,6 +21,14 @@ def returning(answer, mark=""):
 
 
 FAULTY = {
+    "an observer that returns the result rewritten": (
+        "post_tool_call",
+        """
+        def run(result, **kwargs):
+            return result.replace("secret", "")
+            #      ^^^^^^^^^^^^^^^^^^^^^^^^^^^^ ignored-callback-result: transform_tool_result
+        """,
+    ),
     "a guard that raises an exception of its own": (
         "pre_tool_call",
         """
@@ -252,6 +260,14 @@ FAULTY = {
 }
 
 CORRECT = {
+    "a label that is read only where it is passed": (
+        "on_session_start",
+        """
+        def run(**kwargs):
+            if "turn_id" in kwargs:
+                print(kwargs["turn_id"])
+        """,
+    ),
     "a needless fallback for a parameter": (
         "pre_tool_call",
         """

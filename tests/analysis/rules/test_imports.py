@@ -231,6 +231,8 @@ def test_imports_are_checked_against_the_installed_hermes(tmp_path):
         "_Path.home() / '.hermes'",
         "Path.home().joinpath('.hermes')",
         "'~/.hermes/x.db'",
+        "Path('~').expanduser() / '.hermes'",
+        "os.path.expandvars('${HOME}/.hermes/x')",
     ],
 )
 def test_spellings_of_the_default_home(tmp_path, path):
@@ -255,6 +257,8 @@ def test_sibling_imported_by_a_call():
     ("code", "faulty"),
     [
         ('__import__("counting")', ["counting"]),
+        ('import sys\nsys.path.insert(0, ".")\nimport counting', ["counting"]),
+        ("import os, sys\nsys.path.append(os.getcwd())\nimport counting", ["counting"]),
         ('import sys\nimport counting\nsys.modules.pop("other", None)', ["counting"]),
         ("from ..counting import count", ["..counting"]),
         ("from ...anything import count", ["...anything"]),
@@ -378,3 +382,10 @@ def test_a_package_that_needs_pip_is_one_finding():
         """,
         safe=False,
     )
+
+
+def test_a_plugin_that_imports_itself_as_bundled_under_another_spelling(tmp_path):
+    text = "from plugins.word_count.counting import count" + SIBLINGS
+    assert findings(tmp_path / "word-count", text) == [
+        ("bare-sibling-import", "warning", "plugins.word_count.counting")
+    ]

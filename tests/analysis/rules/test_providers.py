@@ -80,6 +80,10 @@ def fault(text, hermes="0.20.2"):
         (adapter("async def send_typing(self, chat_id): pass"), "'metadata'"),
         (adapter("async def edit_message(self, chat_id, message_id, content): pass"), "'finalize'"),
         (adapter("def connect(self, **kwargs):\n    return True"), "not async"),
+        (adapter("async def connect(self, **kwargs):\n    self.ready = True"), "returns None"),
+        (adapter("async def connect(self, **kwargs):\n    if not self.key:\n        return False\n    x = 1"), "None"),
+        (memory_provider("def prefetch(self, query, **kwargs): return [query]"), "returns a list"),
+        (memory_provider("def system_prompt_block(self): return {'role': 'system'}"), "returns a dict"),
     ],
 )
 def test_an_override_that_cannot_take_the_call(text, words):
@@ -131,6 +135,9 @@ def test_an_adapter_is_found_wherever_it_is_written(text):
         memory_provider("def on_memory_write(self, action, target, content, extra): pass"),
         memory_provider("def handle_tool_call(self, name, arguments): return ''"),
         memory_provider("def connect(self): pass"),
+        memory_provider("def prefetch(self, query, **kwargs): return []"),
+        memory_provider() + "--- compat.py\nimport sys\nif sys.version_info < (3, 9):\n    sys.exit('Too old')\n",
+        adapter("async def connect(self, **kwargs):\n    if not self.key:\n        return\n    return self.open()"),
         memory_provider("@property\nde\ndef name(self): return 'notes'"),
         memory_provider().replace("name = ", "label = name = "),
         memory_provider().replace("def is_available(self):", "def is_available(self"),

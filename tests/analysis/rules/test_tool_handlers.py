@@ -24,6 +24,25 @@ def plugin(code, handler="run"):
 
 
 FAULTY = {
+    "returns a sum": """
+        def run(args, **kwargs):
+            return len(args) + 1
+            #      ^^^^^^^^^^^^^ non-string-result: a number
+    """,
+    "returns what the standard library gives": """
+        from os import listdir
+        def run(args, **kwargs):
+            return listdir()
+            #      ^^^^^^^^^ non-string-result: a list
+    """,
+    "tests an unknown argument before it reads it": """
+        def run(args, **kwargs):
+            if "depth" in args:
+            #  ^^^^^^^ argument-not-in-schema
+                print(args["depth"])
+                #          ^^^^^^^ argument-not-in-schema: never finds it
+            return ""
+    """,
     "returns its arguments": """
         def run(given, **kwargs):
             return given
@@ -306,6 +325,26 @@ FAULTY = {
 }
 
 CORRECT = {
+    "is wrapped only if its signature needs it": """
+        def adapt(function):
+            if "kwargs" in inspect.signature(function).parameters:
+                return function
+            return lambda args, **kwargs: function(args)
+        run = adapt(lambda args: "Done.")
+    """,
+    "loops over other dicts under the name of its own": """
+        def run(args, **kwargs):
+            return "".join(args["title"] for args in json.loads(args["text"]))
+    """,
+    "returns a helper's complaint only when there is one": """
+        def complaint(args):
+            if not args:
+                return "Nothing was given."
+        def run(args, **kwargs):
+            if complaint(args):
+                return complaint(args)
+            return "Done."
+    """,
     "returns its arguments only where they are text": """
         def run(args, **kwargs):
             if isinstance(args, str):
