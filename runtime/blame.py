@@ -60,7 +60,8 @@ class Blame:
 
     def for_anything(self) -> str | None:
         """For an outcome that has no place."""
-        return next(filter(None, map(self._explain, reversed(self._run.lacks))), None)
+        needed = (lack for lack in reversed(self._run.lacks) if lack.want is not Want.OPTION)
+        return next(filter(None, map(self._explain, needed)), None)
 
     def _evident(self, raised: Raised) -> str | None:
         """What one exception shows by itself."""
@@ -108,7 +109,7 @@ class Blame:
                 return f"the sandbox refused a connection{f' to {subject}' if subject else ''}; {_LATER}"
             case Want.WRITE:
                 return f"the sandbox refused a write to {subject}; keep such files under get_hermes_home()"
-            case Want.VARIABLE:
+            case Want.VARIABLE | Want.OPTION:
                 return f"{subject or 'what it needs'} is not set in the run's empty environment; {_READ_LATER}"
             case Want.SETTING:
                 return f"the setting {subject} has no value in the run's empty Hermes home; {_READ_LATER}"

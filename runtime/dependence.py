@@ -14,7 +14,7 @@ import libcst as cst
 from ..analysis.files import Files
 from ..analysis.python.line import Line
 from .places import end_of, line_at
-from .run import Frame, Lack, Raised
+from .run import Frame, Lack, Raised, Want
 
 _ASSIGNED = re.compile(
     r"^([\w\s.,()*]+?)(?:\[.*?\])*\s*(?::[^=]+|[-+|])?=(?!=)|(\w+)\s*:=|\bas\s+(\w+)|\bfor\s(.+?)\sin\b"
@@ -22,7 +22,7 @@ _ASSIGNED = re.compile(
 _FILLED = re.compile(r"([\w.]+)\.(?:append|extend|add|update|setdefault|read)\(")
 _GIVES_UP = re.compile(r"raise\b|(?:\w+\.)?_?(?:exit|quit)\(")
 _CONDITIONS = ("if", "elif", "else", "while", "except", "match", "case", "for")
-_CHOICES = {"and", "or", "if", "lambda"}
+_CHOICES = (cst.BooleanOperation, cst.IfExp)
 _OPERATIONS = (cst.Call, cst.Subscript, cst.BinaryOperation)
 _STORED = re.compile(r"[ \t]*[-+*/|]?=(?!=)")
 _ROUNDS = 4
@@ -33,6 +33,9 @@ def follows_from(frames: Sequence[Frame], lack: Lack, files: Files, error: Raise
     if not frames or not lack.frames:
         return False
     deliberate = error is None or is_deliberate(frames, files)
+    if lack.want is Want.OPTION and not is_deliberate(frames, files):
+        # A plugin may turn its own default down, but should not trip over it.
+        return False
     # A None may have come from anywhere in the statement.
     part = None if deliberate or (error and "None" in error.message) else _failing_part(frames, lack, files)
     if not part and list(lack.frames[: len(frames)]) == list(frames):
@@ -58,7 +61,7 @@ def follows_from(frames: Sequence[Frame], lack: Lack, files: Files, error: Raise
 
 def is_deliberate(frames: Sequence[Frame], files: Files) -> bool:
     """Whether the last frame is the plugin's own way of giving up."""
-    return any(_GIVES_UP.match(line.text) or "assert" in line.words for line in _lines(frames[-1:], files))
+    return any(_GIVES_UP.match(line.text) or line.words & {"assert", "raise"} for line in _lines(frames[-1:], files))
 
 
 def _lines(frames: Iterable[Frame], files: Files) -> list[Line]:
@@ -68,12 +71,15 @@ def _lines(frames: Iterable[Frame], files: Files) -> list[Line]:
 def _failing_part(frames: Sequence[Frame], lack: Lack, files: Files) -> Line | None:
     """The operation that raised, if the rest of its statement has no say in it and the lack was met elsewhere."""
     line, end = line_at(frames[-1], files), end_of(frames[-1], files)
-    if line is None or line.words & _CHOICES or line in _lines(frames[:-1], files):
+    if line is None or line in _lines(frames[:-1], files):
         return None
     # An operation ends where its last operand does, so the widest that ends here holds the one that raised.
     spans = (line.span_of(node) for kind in _OPERATIONS for node in line.find(kind))
     span = min((span for span in spans if span.end == end), key=lambda span: span.start, default=None)
     if span is None or _STORED.match(span.document.text, span.end):
+        return None
+    choices = (line.span_of(node) for kind in _CHOICES for node in line.find(kind))
+    if any(choice.start <= span.start and span.end <= choice.end for choice in choices):
         return None
     asked = (end_of(frame, files) for frame in lack.frames if line_at(frame, files) is line)
     if any(at is None or span.start < at <= span.end for at in asked):

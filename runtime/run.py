@@ -58,6 +58,8 @@ class Want(StrEnum):
     WRITE = "write"
     FILE = "file"
     VARIABLE = "variable"
+    OPTION = "option"
+    """A variable for which the plugin has a default."""
     SETTING = "setting"
     PROGRAM = "program"
     MODULE = "module"

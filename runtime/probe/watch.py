@@ -9,12 +9,13 @@ import socket
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
+from types import FrameType
 from typing import Any
 
 from .channel import Channel, text
 
-MAX_NOTES = 300
+MAX_NOTES = 1000
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _CHANGES = frozenset(
@@ -22,6 +23,8 @@ _CHANGES = frozenset(
 )
 _LOOKUPS = ("socket.getaddrinfo", "socket.gethostbyname")
 _EVENTS = _CHANGES | {*_LOOKUPS, "open", "sqlite3.connect", "os.listdir", "os.scandir", "subprocess.Popen", "os.system"}
+_AMBIENT = ("shutil", "gettext", "locale", "tempfile", "_colorize")
+"""These ask after the terminal, the language and the like, and need no answer."""
 
 
 class Watch:
@@ -101,14 +104,15 @@ class Watch:
         return not path or f"{path}/".startswith(self._channel.scratch)
 
     def _watch_variables(self) -> None:
-        note, paused = self.note, self.paused
+        note, paused, is_plugin = self.note, self.paused, self._channel.is_plugin
 
         class Watched(type(os.environ)):
             def __getitem__(self, key: str) -> str:
                 try:
                     return super().__getitem__(key)
                 except KeyError:
-                    note("variable", key)
+                    if _asker().f_globals.get("__name__") not in _AMBIENT:
+                        note("variable", key)
                     raise
 
             def __iter__(self) -> Iterator[str]:
@@ -117,9 +121,13 @@ class Watch:
                 return super().__iter__()
 
             def get(self, key: str, default: Any = None) -> Any:
-                # With a usable default, the plugin does not need the variable.
-                with paused() if default else nullcontext():
+                if not default:
                     return super().get(key, default)
+                with paused():
+                    value = super().get(key, default)
+                if value is default and is_plugin(_asker().f_code.co_filename):
+                    note("option", key)
+                return value
 
         os.environ.__class__ = Watched
 
@@ -167,6 +175,14 @@ class Watch:
                 os.stat(real)
 
         return forgiving
+
+
+def _asker() -> FrameType:
+    """The code that is reading the environment."""
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__") in (__name__, "os", "collections.abc"):
+        frame = frame.f_back
+    return frame
 
 
 def _absolute(path: object) -> str:

@@ -174,7 +174,9 @@ def test_a_run_settles_a_name_that_the_evaluator_could_not(host):
     assert not analysis.evaluation.complete
 
 
-@pytest.mark.parametrize("more", ["if os.getenv('MORE'): eval(os.getenv('MORE'))(ctx)", "int('x')"])
+@pytest.mark.parametrize(
+    "more", ["if os.getenv('MORE'): eval(os.getenv('MORE'))(ctx)", "eval(os.getenv('MORE', 'id'))(ctx)", "int('x')"]
+)
 def test_a_run_that_lacked_something_or_failed_calls_nothing_unregistered(stand_in, more):
     write(stand_in.root, f"{HIDDEN}    {more}\n{MANIFEST}provides_tools: [ping, ghost]\n")
     assert "unregistered-tool" not in rules(examine(stand_in.doctor, analyse(stand_in.root)))
