@@ -26,6 +26,8 @@ class Call:
         self.keywords: dict[str, Argument] = {}
         self.spread = False
         """Whether unknown arguments come on top."""
+        self.unsure: frozenset[str] = frozenset()
+        """The keywords that may not be passed."""
         self.unplaced: list[Value] = []
         """Positional arguments that follow an unknown number of others."""
 
@@ -52,7 +54,8 @@ class Call:
         self.spread |= value.open
         for name, entry in value.entries.items():
             if isinstance(name, str):
-                self.spread |= entry.maybe
+                if entry.maybe:
+                    self.spread, self.unsure = True, self.unsure | {name}
                 found = join([entry.value, Unknown(site)]) if entry.maybe and name != "name" else entry.value
                 self.keywords[name] = Argument(found, site)
 
@@ -62,7 +65,7 @@ class Call:
         call.positional = [*(Argument(value, value.site or self.site) for value in values), *self.positional]
         call.keywords = {name: Argument(value, value.site or self.site) for name, value in (keywords or {}).items()}
         call.keywords.update(self.keywords)
-        call.spread, call.unplaced = self.spread, self.unplaced
+        call.spread, call.unsure, call.unplaced = self.spread, self.unsure, self.unplaced
         return call
 
     def get(self, index: int, name: str = "") -> Value | None:

@@ -32,7 +32,7 @@ from .arguments import Call
 from .attributes import class_attribute
 from .branches import NEXT, RETURN, join
 from .containers import present
-from .definitions import outside_bases
+from .definitions import is_generator, outside_bases
 from .library import call_external
 from .library.wrappers import CACHED, FIELD
 from .methods import call_method
@@ -44,7 +44,6 @@ MAX_RECURSION = 6
 SPECULATION = 120
 """How many steps a call that has no way to `ctx` may spend under unknown conditions before it enters no more calls."""
 
-_YIELD = re.compile(r"\byield\b")
 _CHANGES_SELF = re.compile(r"self\.[\w.]+\s*(?:\(|\[.*=|[+|]?=(?!=))|[(,=]\s*self\s*(?:[,)]|$)|super\(|\.append\(")
 _RECORDS = ("pydantic.BaseModel", ".ProviderProfile")
 """Outside classes whose keywords become attributes."""
@@ -89,13 +88,6 @@ def _call_each(callees: list[Value], call: Call) -> Value:
 
     call.evaluator.branches.one_of(call.site.line, None, [partial(attempt, callee) for callee in callees])
     return join(results)
-
-
-@per_block
-def is_generator(function: Block) -> bool:
-    return bool(function.search(_YIELD)) and any(
-        "yield" in block.line.words for block in (function, *function.own_blocks())
-    )
 
 
 def _call_function(function: Function, call: Call) -> Value:
@@ -176,7 +168,10 @@ def _bind_parameters(function: Function, call: Call, scope: Scope) -> None:
             items = [*map(Item, reversed(positional)), *(Item(value, True) for value in call.unplaced)]
             value, positional = Sequence("tuple", items, call.site, open=call.spread), []
         elif passing is Passing.VAR_KEYWORD:
-            entries = {key: Entry(Const(key, call.keywords[key].site), value) for key, value in keywords.items()}
+            entries = {
+                key: Entry(Const(key, call.keywords[key].site), value, key in call.unsure)
+                for key, value in keywords.items()
+            }
             value = call.evaluator.made(Mapping(entries, call.site, open=call.spread))
         elif call.spread:
             value = join([call.unknown(), *call.unplaced])

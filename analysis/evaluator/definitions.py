@@ -18,6 +18,7 @@ _TARGETS = re.compile(
     r"^([\w\s,*()]+?)\s*(?::[^=]*)?[-+*/|&%]?=(?!=)(?<!\w\()|\bfor\b([\w\s,*()]+?)\bin\b|\bas (\w+)|(\w+)\s*:="
 )
 _NAME = re.compile(r"\w+(?![\w(])")
+_YIELD = re.compile(r"\byield\b")
 _BARE_CALL = re.compile(r"[\w.]+\(")
 _ENUMS = ("enum.Enum", "enum.StrEnum", "enum.IntEnum", "enum.Flag", "enum.IntFlag")
 
@@ -169,6 +170,13 @@ def _make_members(enum: Class, *, is_text: bool) -> None:
         member.attributes = {"name": Const(name, value.site), "value": value}
         member.text = value if is_text and text_of(value) is not None else None
         enum.members.append(member)
+
+
+@per_block
+def is_generator(function: Block) -> bool:
+    return bool(function.search(_YIELD)) and any(
+        "yield" in block.line.words for block in (function, *function.own_blocks())
+    )
 
 
 @per_block

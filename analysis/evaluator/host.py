@@ -162,7 +162,8 @@ class Host:
         if use.call:  # A saved method, called again.
             use = ContextUse(use.member, use.site, use.conditional, use.guarded, self.deferred)
             self.evaluation.uses.append(use)
-        use.call, use.positional, use.keywords, use.spread = call.site, call.positional, call.keywords, call.spread
+        use.call, use.positional, use.spread = call.site, call.positional, call.spread
+        use.keywords = {name: argument for name, argument in call.keywords.items() if name not in call.unsure}
         use.conditional = self.evaluator.branches.guard is not None
         if member.name.startswith("register_"):
             known = self.evaluator.contract.members.get(member.name)
@@ -198,6 +199,8 @@ class Host:
         conditional = self.evaluator.branches.guard is not None or len(names) > 1
         # In `name = row.get("name") or ""`, the empty option is there to be skipped.
         names = [name for name in names if text_of(name) != ""] or names
+        if len(names) > 2 and None in map(text_of, names):
+            names = []  # It is built from a setting, and which of the rest is the default cannot be told.
         guarded = guarded or self.is_guarded(f"register_{kind}")
         for name in names or [call.unknown()]:
             text = text_of(name)

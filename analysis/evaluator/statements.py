@@ -17,6 +17,7 @@ from .assignments import assign, assign_lazily, augment, delete
 from .branches import BREAK, CONTINUE, NEXT, RAISE, RETURN
 from .definitions import define
 from .expressions import evaluate
+from .narrowing import split
 from .operators import compare, truth
 from .scopes import Frame
 
@@ -96,20 +97,32 @@ def _readable(run: Callable[[Frame, Block], int]) -> Callable[[Frame, Block], in
 def _choose(frame: Frame, block: Block, clauses: Several[Block], test: Callable[[Any], bool | None]) -> int:
     """Run the first clause whose test holds, or each one that may be the first."""
     possible = []
+    known: dict[str, Value] = {}
     for clause in clauses:
-        frame.line = clause.line
+        node, frame.line = clause.line.node, clause.line
         if possible:
+            before = {name: frame.scope.names.get(name) for name in known}
             with frame.evaluator.branches.maybe(block.line):
-                holds = test(clause.line.node)
+                holds = test(node)
+            known = {name: value for name, value in known.items() if frame.scope.names.get(name) is before[name]}
         else:
-            holds = test(clause.line.node)
-        if holds is not False:
-            possible.append(partial(run_body, frame, clause))
+            holds = test(node)
+        if holds is None and type(node) is cst.If and (parted := split(frame, node.test)) and parted.name not in known:
+            possible.append(partial(_run_clause, frame, clause, {**known, parted.name: parted.holds}))
+            known = {**known, parted.name: parted.fails}
+        elif holds is not False:
+            possible.append(partial(_run_clause, frame, clause, known))
         if holds:
             break
     else:
-        possible.append(lambda: NEXT)
+        possible.append(partial(_run_clause, frame, None, known))
     return possible[0]() if len(possible) == 1 else frame.evaluator.branches.one_of(block.line, frame.scope, possible)
+
+
+def _run_clause(frame: Frame, clause: Block | None, known: dict[str, Value]) -> int:
+    for name, value in known.items():
+        frame.bind(name, value)
+    return run_body(frame, clause) if clause else NEXT
 
 
 def _if(frame: Frame, block: Block) -> int:

@@ -25,7 +25,7 @@ from ..arguments import Call, Model
 from ..attributes import set_attribute
 from ..branches import join
 from ..containers import iterate, type_name
-from ..definitions import outside_bases
+from ..definitions import is_generator, outside_bases
 from ..operators import agreed, boolean, truth
 from .iterables import row
 
@@ -50,7 +50,7 @@ def _isinstance(call: Call) -> Value:
                 return True
             return False if isinstance(value, Const | Sequence | Mapping) and not outside_bases(kind) else None
         name = type_name(value) if isinstance(value, Const | Sequence | Mapping | Function) else None
-        if name and isinstance(kind, External) and kind.name in _TYPES:
+        if (name or isinstance(value, Context)) and isinstance(kind, External) and kind.name in _TYPES:
             return name == kind.name or (name, kind.name) == ("bool", "int")
         return None
 
@@ -161,6 +161,17 @@ def _is(kind: type[Value]) -> Model:
     return lambda call: boolean(agreed([answer(option) for option in options(call[0])]), call.site)
 
 
+def _is_coroutine_function(call: Call) -> Value:
+    def answer(value: Value) -> bool | None:
+        while isinstance(value, Partial):
+            value = value.callee
+        return (
+            value.is_async and not (value.block and is_generator(value.block)) if isinstance(value, Function) else None
+        )
+
+    return boolean(agreed([answer(option) for option in options(call[0])]), call.site)
+
+
 MODELS: dict[str, Model] = {
     **dict.fromkeys(("str", "os.fspath"), _str),
     "bool": lambda call: boolean(truth(call[0]), call.site),
@@ -177,5 +188,6 @@ MODELS: dict[str, Model] = {
     "inspect.getmembers": _members,
     "inspect.isfunction": _is(Function),
     "inspect.isclass": _is(Class),
+    **dict.fromkeys(("inspect.iscoroutinefunction", "asyncio.iscoroutinefunction"), _is_coroutine_function),
     "typing.cast": lambda call: call[1],
 }

@@ -102,3 +102,29 @@ def test_uses_of_ctx_after_register_has_returned():
         late = {use.member: use.guarded for use in report(root).analysis.evaluation.uses if use.deferred}
     assert late.pop("asked_for")
     assert late == dict.fromkeys(["in_closure", "in_lambda", "in_method", "in_helper", "in_partial"], False)
+
+
+def test_no_name_is_guessed_from_the_ways_to_tidy_a_setting():
+    found = registrations("""
+        import os
+        def register(ctx):
+            prefix = os.environ.get("PREFIX") or "web_"
+            ctx.register_tool(("" if prefix == "none" else prefix) + "fetch")
+    """)
+    assert [name for _, name, *_ in found] == [None]
+
+
+def test_a_keyword_that_may_not_be_passed_is_not_held_against_the_call():
+    text = """
+        import os
+        def add(ctx, **options):
+            ctx.register_hook("pre_llm_call", print, **options)
+        def register(ctx):
+            extra = {}
+            if CONDITION:
+                extra["priority"] = 1
+            add(ctx, **extra)
+    """
+    for condition, expected in [("os.environ.get('FORK')", []), ("True", ["priority"])]:
+        with written(text.replace("CONDITION", condition)) as (root, _):
+            assert [*report(root).analysis.evaluation.uses[0].keywords] == expected
