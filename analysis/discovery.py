@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 from .contract import Contract
@@ -45,8 +45,11 @@ def find_plugins(
     return [Plugin(root, files) for root in roots.values()]
 
 
-def plugin_root(path: Path, files: Files) -> Path | None:
-    """The root of the plugin that a file belongs to. It searches upwards only, and needs a sign of Hermes."""
+def plugin_root(path: Path, files: Files, named: Collection[Path] = ()) -> Path | None:
+    """The root of the plugin that a file belongs to. It searches upwards only, and needs a sign of Hermes.
+
+    Without a manifest, a folder counts only if it lies in one called `plugins` or is among those that the user `named`.
+    """
     for name in surroundings(path.parent):
         folder = Path(name)
         listing = files.listing(folder)
@@ -57,10 +60,15 @@ def plugin_root(path: Path, files: Files) -> Path | None:
         if roots := _pip_roots(folder, files):
             inside = [root for root in roots if path.is_relative_to(root)]
             return inside[0] if inside else roots[0] if path.name in PROJECT_FILES and path.parent == folder else None
-    # A plugin whose manifest is still to be written.
-    entry = files.document(path.parent / "__init__.py") if path.suffix == ".py" else None
-    signs = entry and files.parsed(entry.path, _has_register) and files.parsed(entry.path, _uses_hermes)
-    return path.parent if signs and path.parent.parent.name == "plugins" and not is_private(str(path.parent)) else None
+    folder = path.parent
+    expected = path.suffix == ".py" and (folder in named or folder.parent.name == "plugins")
+    return folder if expected and not is_private(str(folder)) and _lacks_only_manifest(folder, files) else None
+
+
+def _lacks_only_manifest(folder: Path, files: Files) -> bool:
+    if not files.parsed(folder / "__init__.py", _has_register):
+        return False
+    return any(files.parsed(folder / name, _uses_hermes) for name in files.listing(folder) if name.endswith(".py"))
 
 
 def _roots(path: Path, files: Files, excluded: Callable[[Path], bool]) -> list[Path]:

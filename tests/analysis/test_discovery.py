@@ -175,3 +175,11 @@ def test_sources_are_the_plugins_own(tmp_path):
     plugin(tmp_path / "nested")
     (tmp_path / "loop").symlink_to(tmp_path / "lib")
     assert Plugin(tmp_path, Files()).sources == [tmp_path / "__init__.py", tmp_path / "lib/tools.py"]
+
+
+def test_workspace_folder_that_lacks_only_its_manifest(tmp_path):
+    root = write_plugin(tmp_path / "notes", {"__init__.py": "from .main import register\n", "main.py": REGISTER})
+    assert plugin_root(root / "main.py", Files()) is None
+    assert plugin_root(root / "main.py", Files(), [root]) == root
+    (root / "main.py").write_text("def register(user):\n    pass\n")
+    assert plugin_root(root / "main.py", Files(), [root]) is None
