@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, TypeVar
 import libcst as cst
 
 from ..python.block import Block
-from ..python.line import Line, Site, children, dotted_name, walk
+from ..python.line import Line, Site, dotted_name
+from ..python.nodes import children, walk
 from ..values import Function
 
 Node = TypeVar("Node", bound=cst.CSTNode)

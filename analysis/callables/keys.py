@@ -115,6 +115,7 @@ class Usage:
                 return
         if text_of(literal(Site(line, node))) == key:
             others = alternatives(self.body, line, path[whole:])
+            raises = raises and not _expects_key_error(line)
             yield (
                 None
                 if stores
@@ -238,6 +239,11 @@ def _keyed(name: str) -> re.Pattern[str]:
         rf"""{whole}(?:\.(?:get|pop|setdefault)\(|\[)\s*["'](?P<read>[^"'\\]+)["']"""
         rf"""|["'](?P<tested>[^"'\\\s]+)["']\s+(?:not\s+)?in\s+{whole}(?![\w.\[])"""
     )
+
+
+def _expects_key_error(line: Line) -> bool:
+    attempts = (header.block for header in line.ancestors() if header.keyword == "try")
+    return any("KeyError" in clause.line.words for attempt in attempts for clause in attempt.clauses)
 
 
 def _protects(test: Read, read: Read) -> bool:

@@ -6,6 +6,7 @@ from ...analysis import Analysis
 from ...findings import Finding, Related, Severity
 from ...values import Const
 from ..rule import Example, Rule
+from .attempts import checks_name_first
 
 _START = """
             SCHEMA = {"description": "Read a note.", "parameters": {"type": "object", "properties": {}}}
@@ -42,7 +43,7 @@ class BuiltinToolName(Rule):
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         builtin = analysis.contract.builtin_names(analysis.target.version).tools
         for tool in analysis.registered("tool"):
-            if tool.name not in builtin:
+            if tool.name not in builtin or checks_name_first(tool):
                 continue
             override = tool.value("override")
             if tool.served and not analysis.registered("memory_provider"):

@@ -9,6 +9,7 @@ from ...python.line import Site
 from ...registrations import DECLARED_KINDS, Registration
 from ...values import text_of
 from ..rule import Example, Rule
+from .attempts import checks_name_first
 from .uses import slash_name
 
 
@@ -42,7 +43,7 @@ class ReservedName(Rule):
             if name is None or found.kind in DECLARED_KINDS:
                 continue
             reserved, fault = _reserved(analysis, found.kind)
-            if _filed_as(found.kind, name) in reserved:
+            if _filed_as(found.kind, name) in reserved and not checks_name_first(found):
                 elsewhere = site.line is not found.call.line
                 yield self.finding(
                     site.span,

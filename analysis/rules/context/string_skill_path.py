@@ -13,6 +13,7 @@ from ...python.line import Site, dotted_name
 from ...text import Edit
 from ...values import Const, External, Unknown, Value, options, text_of
 from ..rule import Example, Rule
+from .attempts import for_other_hosts
 from .uses import Invocation, invocations, outcome
 
 _START = """
@@ -56,7 +57,11 @@ class StringSkillPath(Rule):
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         for invocation in invocations(analysis):
             path = invocation.arguments.get("path") if invocation.member.name == "register_skill" else None
-            if path is None or not all(map(_is_string, options(path.value))):
+            if (
+                path is None
+                or not all(map(_is_string, options(path.value)))
+                or invocation.call in for_other_hosts(analysis)
+            ):
                 continue
             if gap := analysis.target.shortfall(analysis.contract.changes["register_skill_accepts_str_path"]):
                 effect = outcome(analysis, invocation.use)

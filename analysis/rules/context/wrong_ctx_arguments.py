@@ -10,13 +10,13 @@ import libcst as cst
 from ...analysis import Analysis
 from ...callables import Problem, quoted
 from ...findings import Finding, Fix, Severity
-from ...python.block import Block
 from ...python.edits import set_keyword, string_literal
-from ...python.line import Line, Site
+from ...python.line import Site
 from ...spelling import closest, did_you_mean
 from ...text import Edit, Span, insert
 from ...values import Mapping
 from ..rule import Example, Rule
+from .attempts import is_attempt
 from .uses import Invocation, accepted, call_mismatches, judge_invocations, outcome
 
 _OTHER_WORDS = {
@@ -29,7 +29,6 @@ _OTHER_WORDS = {
     "description": ("help",),
     "required_env": ("requires_env",),
 }
-_PICKS = re.compile(r"except\b.*TypeError|(?:el)?if\b.*(?i:signature|param|version)", re.DOTALL)
 _TOOL = """
             SCHEMA = {"description": "Answer with pong.", "parameters": {"type": "object", "properties": {}}}
 
@@ -85,7 +84,7 @@ class WrongCtxArguments(Rule):
     def _judge(self, analysis: Analysis, invocation: Invocation) -> Iterator[Finding]:
         use, call, member, _ = invocation
         problems = {found.problem: found for found in call_mismatches(analysis, member, use)}
-        if not problems or _is_attempt(invocation):
+        if not problems or is_attempt(invocation):
             return
         if use.guarded and _only_asked_for(analysis, invocation):
             use = replace(use, guarded=False)
@@ -129,29 +128,12 @@ class WrongCtxArguments(Rule):
                 yield self.finding(use.site.span, f"'{member.name}' {reason}, {effect}", severity=severity)
 
 
-def _is_attempt(invocation: Invocation) -> bool:
-    """Whether the call is one of several spellings among which the plugin picks by signature, version or TypeError."""
-    if not invocation.use.conditional and not invocation.use.guarded:
-        return False
-    for header in invocation.call.line.ancestors():
-        statement = _statement_of(header)
-        if any(_PICKS.match(part.line.code) for part in (statement, *statement.clauses)):
-            return True
-    return False
-
-
 def _only_asked_for(analysis: Analysis, invocation: Invocation) -> bool:
     """Whether all that guards a call in `register` is a test that the method exists, which stops no TypeError."""
     register, header = analysis.evaluation.register, invocation.call.line.parent
     defined = register and register.site
     test = re.compile(rf"""if hasattr\(\w+, ["']{invocation.member.name}["']\):""")
     return bool(header and test.fullmatch(header.text) and defined and header.parent is defined.line)
-
-
-def _statement_of(header: Line) -> Block:
-    """The `if` or `try` that a clause belongs to."""
-    siblings = header.parent.block.body if header.parent else header.source.body
-    return next((block for block in siblings if header.block in block.clauses), header.block)
 
 
 def _skips_toolset(invocation: Invocation) -> bool:

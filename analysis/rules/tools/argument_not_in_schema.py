@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 from functools import partial
 
 from ...analysis import Analysis
-from ...callables import unmet_reads, until_edited
+from ...callables import Read, body_of, signatures, unmet_reads, until_edited
 from ...findings import Finding, Related, Severity
 from ...spelling import closest, did_you_mean
 from ..callbacks import correct_string
@@ -13,6 +13,8 @@ from ..rule import Example, Rule
 from .misplaced_parameters import misplacement
 from .tool import Tool, tools
 
+_CHANGE_ARGUMENTS = ("pre_tool_call", "tool_request", "tool_execution")
+_REFUSAL = re.compile(r"raise\b|return\b.*err", re.DOTALL | re.IGNORECASE)
 _OPENINGS = ("additionalProperties", "patternProperties", "anyOf", "oneOf", "allOf", "$ref", "then", ...)
 
 
@@ -23,8 +25,9 @@ class ArgumentNotInSchema(Rule):
     its default. Helpers that the handler gives the dict to are followed.
 
     These are not reported: a second spelling that is tried beside a real one, a key that another tool with the same
-    handler offers, a key that the plugin passes itself or that starts with `_`, one that the tool's description
-    explains, and any key where the schema allows additional properties.
+    handler offers, a key that the plugin passes itself, adds in a hook or only tests for to refuse the call, one that
+    starts with `_` or that the tool's description explains, and any key where the schema allows additional
+    properties.
 
     Where a property has a similar name, an unsafe fix corrects the spelling.
     """
@@ -60,9 +63,9 @@ class ArgumentNotInSchema(Rule):
         offers = ((tool, tool.argument_reach, _offered(tool)) for tool in tools(analysis))
         for tool, read in unmet_reads(analysis, offers, _is_slip):
             key = read.key
-            if _is_explained(tool, key):
-                continue
             guess = closest(key, _unread(tool))
+            if _is_explained(tool, key) or _is_injected(analysis, key) or (not guess and _is_only_refused(read)):
+                continue
             effect = "this raises KeyError" if read.raises else "this read never finds it"
             yield self.finding(
                 read.site.span,
@@ -98,6 +101,21 @@ def _is_slip(tool: Tool, key: str) -> bool:
     meant = closest(key, unread, 0.8) if unread else None
     lines = (line.text for used in tool.argument_reach.usages for line in used.body.lines)
     return meant is not None and not any(f'"{meant}"' in text or f"'{meant}'" in text for text in lines)
+
+
+def _is_injected(analysis: Analysis, key: str) -> bool:
+    """Whether a callback that may change a call's arguments names the key."""
+    changers = (found for found in analysis.registered("hook", "middleware") if found.name in _CHANGE_ARGUMENTS)
+    bodies = (body_of(each.function) for found in changers for each in signatures(analysis, found.value("callback")))
+    spelled = re.compile(rf"""["']{re.escape(key)}["']\s*(?::|\]\s*=(?!=))|[(,]\s*{re.escape(key)}=""")
+    return any(spelled.search(line.text) for body in bodies if body for line in body.lines)
+
+
+def _is_only_refused(read: Read) -> bool:
+    """Whether the handler tests for the key only to turn such a call away: a model may send what it is not offered."""
+    line = read.site.line
+    body = line.block.body if line.keyword == "if" and "in" in line.words and "not" not in line.words else ()
+    return len(body) == 1 and _REFUSAL.match(body[0].line.text) is not None
 
 
 def _is_explained(tool: Tool, key: str) -> bool:

@@ -12,6 +12,7 @@ from ...callables.schemas import site_at
 from ...registrations import Registration
 from ...text import Span
 from ...values import Const, Mapping, Value
+from ..context.attempts import for_other_hosts
 from .validity import KEYWORDS, TYPES, review
 
 
@@ -81,7 +82,8 @@ class Tool(Callee):
 @callees
 def tools(analysis: Analysis) -> list[Tool]:
     call = Call(1, tuple(analysis.contract.tool_keywords))
-    return [Tool(analysis, registration, call) for registration in analysis.registered("tool")]
+    unmade = for_other_hosts(analysis)
+    return [Tool(analysis, found, call) for found in analysis.registered("tool") if found.call not in unmade]
 
 
 def _offered(registration: Registration) -> Value | None:

@@ -158,6 +158,12 @@ def test_fault_is_found_once_and_its_fixes_are_sound(body, rule, marked, words):
         "config = getattr(ctx, 'config', None) or {}",
         "try:\n    config = ctx.config\nexcept AttributeError:\n    config = {}",
         "try:\n    ctx.register_command('a', echo)\nexcept AttributeError:\n    ctx.register_commands('a', echo)",
+        "p = HERE / 'skills/a/SKILL.md'\ntry:\n ctx.register_skill('a', p)\n"
+        "except TypeError:\n ctx.register_skill('a', str(p))",
+        "from hermes_cli.commands import resolve_command\n"
+        "if not resolve_command('new'):\n ctx.register_command('new', echo)",
+        "from tools.registry import registry\n"
+        "if not registry.get_entry('patch'):\n ctx.register_tool('patch', 'a', SCHEMA, ping)",
         "ctx.mine = 1\nprint(ctx.mine, ctx._manager)",
         "def other(ctx):\n    return ctx.invoked_subcommand\nctx.register_command('a', other)",
         "if hasattr(ctx, 'post_message'):\n    ctx.post_message('hi')",

@@ -266,6 +266,10 @@ CORRECT = {
         def run(**kwargs):
             if "turn_id" in kwargs:
                 print(kwargs["turn_id"])
+            try:
+                print(kwargs["task_id"])
+            except KeyError:
+                pass
         """,
     ),
     "a needless fallback for a parameter": (

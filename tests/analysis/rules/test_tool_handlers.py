@@ -24,6 +24,15 @@ def plugin(code, handler="run"):
 
 
 FAULTY = {
+    "is given in the retry that runs": """
+        def run(args): return "Done."
+        #   ^^^ handler-without-kwargs
+        def register(ctx):
+            try:
+                ctx.register_tool("do", SCHEMA)
+            except TypeError:
+                ctx.register_tool("do", "demo", SCHEMA, run)
+    """,
     "returns a sum": """
         def run(args, **kwargs):
             return len(args) + 1
@@ -325,6 +334,27 @@ FAULTY = {
 }
 
 CORRECT = {
+    "has other spellings for other hosts": """
+        def register(ctx):
+            try:
+                ctx.register_tool("do", schema={"function": SCHEMA}, handler=lambda text: {})
+            except TypeError:
+                try:
+                    ctx.register_tool("do", "demo", SCHEMA, lambda args, **kwargs: "Done.")
+                except TypeError:
+                    ctx.register_tool("do", "demo", {"function": SCHEMA}, lambda text: {})
+    """,
+    "reads an argument that its middleware adds": """
+        def register(ctx):
+            ctx.register_middleware("tool_request", lambda args, **kwargs: {"args": {**args, "user": "me"}})
+            ctx.register_tool("do", "demo", SCHEMA, lambda args, **kwargs: args["user"])
+    """,
+    "refuses an argument that it does not offer": """
+        def run(args, **kwargs):
+            if "password" in args:
+                return json.dumps({"error": "Never send a password."})
+            return "Done."
+    """,
     "is wrapped only if its signature needs it": """
         def adapt(function):
             if "kwargs" in inspect.signature(function).parameters:
