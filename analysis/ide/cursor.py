@@ -24,6 +24,8 @@ _COMMENT = r"(?:\s|#[^\r\n]*)*+"
 _KEYWORD = re.compile(rf"{_COMMENT}(\w+)\s*=(?!=)")
 _BLANK = re.compile(_COMMENT)
 _PLAIN_STRING = re.compile(r"""(["'])([^"'\\\r\n]*)\1\s*""")
+_OPEN_FIELD = re.compile(r"(?:[^{]|\{\{|\{[^{}]*\})*+(\{)[^{}]*")
+_GUARDED = re.compile(r"\((\w+) or \{\}\)(\.\w+|)\Z")
 _LONGEST_CHAIN = 200
 
 
@@ -50,7 +52,10 @@ class Bracket:
     @property
     def subject(self) -> str:
         """The dotted name that is called or subscripted, or nothing."""
-        return chain_before(self.opening.document.text, self.opening.start)
+        text, end = self.opening.document.text, self.opening.start
+        # `(args or {}).get(` is as good as `args.get(`.
+        guarded = _GUARDED.search(text, max(end - _LONGEST_CHAIN, 0), end)
+        return guarded[1] + guarded[2] if guarded else chain_before(text, end)
 
     def items(self, end: int) -> list[Written]:
         """What stands between the commas up to `end`. The last is the one that holds the cursor."""
@@ -90,6 +95,8 @@ class Cursor:
             elif mark in "'\"":
                 inside = token.span("block" if token["long"] else "text")
                 if inside[0] <= self.offset <= inside[1]:
+                    if field_start := self._field(first, inside[0]):
+                        return self._scan(field_start)
                     self.string, self.string_closed = Span(self.document, *inside), inside[1] < token.end()
             elif mark in "([{":
                 self.brackets.append(Bracket(Span(self.document, first, first + 1)))
@@ -97,6 +104,14 @@ class Cursor:
                 self.brackets[-1].commas.append(first)
             elif self.brackets:
                 self.brackets.pop()
+        return None
+
+    def _field(self, quote: int, start: int) -> int | None:
+        """Where the code starts, if the cursor is between the braces of the f-string that opens at a quote."""
+        text = self.document.text
+        is_formatted = chain_before(text, quote).lower() in ("f", "fr", "rf")
+        found = _OPEN_FIELD.fullmatch(text, start, self.offset) if is_formatted else None
+        return found.end(1) if found else None
 
     @property
     def word(self) -> Span:
