@@ -124,7 +124,9 @@ class Visit:
 
     def _fire(self, session: Session, hook: str) -> None:
         run, hooks = session.run, self.order.contract.hooks
-        if hook not in hooks:
+        if hook in self.order.contract.middleware:
+            run.declined = "it is middleware, and only hooks can be fired"
+        elif hook not in hooks:
             run.declined = f"Hermes has no such hook{did_you_mean(closest(hook, list(hooks)))}"
         elif not hooks[hook].described:
             run.declined = "its payload is not known"

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ..analysis.files import Files
 from ..analysis.findings import Severity
 from ..analysis.plugin import Plugin
+from ..analysis.spelling import closest, did_you_mean
 from ..runtime.doctor import CannotRun, Doctor, NeedsTrust
 from ..runtime.installation import Installation
 from ..runtime.run import ToolCall
@@ -60,21 +61,25 @@ class Examination(NamedTuple):
 
 
 def locate(name: str, installation: Installation | None) -> Path:
-    """The folder of the installed plugin that has this id."""
+    """The folder of the installed plugin that has this id. Like Hermes's doctor, it also takes a quoted `~`."""
     from ..runtime.status import Home, lookup, survey
 
+    if os.path.exists(expanded := os.path.expanduser(name)):
+        return Path(os.path.abspath(expanded))
     home = Home.current(Path.cwd(), Files())
     bundled = [installation.code / "plugins" / part for part in ("", "platforms", "model-providers") if installation]
     # First what Hermes's own doctor would take the id for, and then any plugin that `status` knows by it.
     for root in (home.roots["user"], *bundled, *home.roots.values()):
         if name and os.path.isdir(root / name):
             return Path(os.path.abspath(root / name))
-    found = lookup(name, survey(home, installation))
+    standings = survey(home, installation)
+    found = lookup(name, standings)
     if folders := [standing.path for standing in found if standing.path]:
         return folders[-1]
     if found:
         raise CheckError(f"'{name}' is installed with pip: name the folder of its project")
-    raise CheckError(f"'{name}' is neither a path nor the id of an installed plugin")
+    guess = closest(name, [standing.key for standing in standings], 0.75)
+    raise CheckError(f"'{name}' is neither a path nor the id of an installed plugin{did_you_mean(guess)}")
 
 
 def _problem(verdict: Verdict) -> str | None:

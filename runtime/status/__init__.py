@@ -38,8 +38,10 @@ def survey(home: Home, installation: Installation | None) -> list[Standing]:
 
 
 def lookup(name: str, standings: Sequence[Standing]) -> list[Standing]:
-    """Those that have this key, name or folder name."""
-    return [each for each in standings if name in (each.key, each.name, each.path and each.path.name)]
+    """Those that have this key, name or folder name, or else are in the folder that it is the path of."""
+    named = [each for each in standings if name in (each.key, each.name, each.path and each.path.name)]
+    folder = os.path.realpath(name)
+    return named or [each for each in standings if name and each.path and os.path.realpath(each.path) == folder]
 
 
 def why_inactive(analysis: Analysis, installation: Installation | None) -> Finding | None:

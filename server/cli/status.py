@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
@@ -44,9 +45,11 @@ def run(arguments: Namespace) -> int:
 def _named(name: str, standings: Sequence[Standing], home: Home) -> list[Standing]:
     if found := lookup(name, standings):
         return found
+    where = f". Plugins of your own go in {home.roots['user']}, or are linked there"
+    if os.path.isdir(name):
+        raise CheckError(f"Hermes would discover no plugin at '{os.path.abspath(name)}'{where}")
     guess = closest(name, [standing.key for standing in standings], 0.75)
-    hint = did_you_mean(guess) or f". Plugins of your own go in {home.roots['user']}"
-    raise CheckError(f"Hermes would discover no plugin named '{name}'{hint}")
+    raise CheckError(f"Hermes would discover no plugin named '{name}'{did_you_mean(guess) or where}")
 
 
 def _json(standing: Standing) -> dict[str, Any]:

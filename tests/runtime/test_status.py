@@ -238,6 +238,8 @@ def test_one_plugin_by_name_without_hermes(tmp_path, status):
     assert "Did you mean 'morning'?" in status("status", "mornin", code=2).stderr
     (tmp_path / "home/config.yaml").write_text("plugins:\n  enabled: [morning]\n")
     status("status", "morning", code=0)
+    status("status", tmp_path / USER / "folder", code=0)
+    assert "no plugin at" in status("status", ".", code=2).stderr
     assert "1 plugin, 1 active." in status("status", code=0).stdout
     assert not marker.exists()
 

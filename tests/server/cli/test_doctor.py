@@ -16,6 +16,13 @@ def test_an_installed_plugin_is_found_by_its_id(command, tmp_path_factory, name)
     assert (plugin["path"], plugin["run"]["tools"]) == (str(root), 1)
 
 
+def test_a_target_is_found_as_hermes_finds_it_or_a_near_one_is_suggested(command, tmp_path_factory):
+    home = {"HOME": str(folder := tmp_path_factory.mktemp("home"))}
+    write_plugin(folder / ".hermes/plugins/morning-check", MORNING_CHECK)
+    command("doctor", "~/.hermes/plugins/morning-check", env=home, code=0)
+    assert "Did you mean 'morning-check'?" in command("doctor", "morning-chek", env=home, code=2).stderr
+
+
 def test_a_bundled_plugin_is_loaded_by_real_hermes(command):
     (plugin,) = command.plugins("doctor", "spotify", "--hermes", hermes_python(), code=0)
     assert plugin["target"] == {"version": "0.19.0", "origin": "installed"}
@@ -61,8 +68,9 @@ def test_a_call_that_needs_a_variable_is_inconclusive_and_shows_what_was_printed
     assert "| asking" in command("doctor", "--call", "morning_ping", "{}", code=2).stdout
 
 
-def test_an_empty_hook_name_is_refused(command, clean):
-    assert "no such hook" in command("doctor", "--fire", "", code=1).stdout
+@pytest.mark.parametrize(("name", "said"), [("", "no such hook"), ("tool_request", "it is middleware")])
+def test_what_is_no_hook_is_not_fired(command, clean, name, said):
+    assert said in command("doctor", "--fire", name, code=1).stdout
 
 
 @pytest.mark.parametrize(
