@@ -36,7 +36,7 @@ class Configuration:
             given = params.initialization_options
             server.trusted = not isinstance(given, dict) or given.get("trusted") in (None, True)
             server.options = server.options.updated(given, server.tell)
-            self._choose_hermes()
+            self._take_folders()
 
         @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
         def _(params: types.DidChangeConfigurationParams) -> None:
@@ -46,8 +46,12 @@ class Configuration:
             elif workspace and workspace.configuration:
                 server.spawn(self._pull())
 
+        server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(lambda params: self._take_folders())
+
+    def _take_folders(self) -> None:
+        self._server.session.work_in(self._server.folders())
         # A folder that joins the workspace may hold the Hermes in use.
-        server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(lambda params: self._choose_hermes())
+        self._choose_hermes()
 
     async def _pull(self) -> None:
         with suppress(JsonRpcException):

@@ -6,7 +6,7 @@ Only plugins with an open file are followed, so the size of the workspace costs 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +35,7 @@ class Session:
         self.plugins: dict[Path, OpenPlugin] = {}
         self.listeners: list[Callable[[Path], object]] = []
         """Told the root of each plugin whose findings may have changed, or that is no longer followed."""
+        self._folders: Collection[Path] = ()
         self._owners: dict[Path, _Owner] = {}
         # Sets that keep their order, so that the plugin being edited is answered first.
         self._unplaced: dict[Path, None] = {}
@@ -67,6 +68,11 @@ class Session:
             if plugin.standing_sight and plugin.standing_sight.is_outdated():
                 plugin.standing_sight = None
                 self._outdated[root] = None
+
+    def work_in(self, folders: Collection[Path]) -> None:
+        """The user chose the workspace's folders, so one of them needs no manifest to be taken for a plugin."""
+        self._folders = folders
+        self._unplaced.update(dict.fromkeys(self.buffers))
 
     def use(self, judge: Judge) -> None:
         """Judge every plugin anew. What the old judge said, and the runs on its Hermes, no longer count."""
@@ -141,6 +147,6 @@ class Session:
 
     def _find_owner(self, path: Path) -> _Owner:
         sight = self.files.look()
-        root = plugin_root(path, self.files)
+        root = plugin_root(path, self.files, self._folders)
         # An editor keeps its buffers when their folder is deleted or renamed.
         return _Owner(root if root and os.path.isdir(root) else None, sight)

@@ -137,6 +137,16 @@ async def test_an_open_file_becomes_a_plugin_when_a_manifest_appears(editor, tmp
     await editor.until(lambda: [rule for rule, _ in editor.findings()] == ["undeclared-hook", "undeclared-tool"])
 
 
+async def test_a_workspace_that_is_a_plugin_is_told_of_its_missing_manifest(root):
+    (root / "plugin.yaml").unlink()
+    async with start_editor(root, options={"doctorOnSave": False}) as editor:
+        await editor.open(root / "plugin.py")
+        assert list(dict(editor.findings())) == ["missing-manifest"]
+        await editor.open(marked := next(iter(editor.diagnostics)))
+        await editor.apply(next(iter((await editor.actions(marked)).values())).edit)
+        assert "missing-manifest" not in dict(editor.findings())
+
+
 async def test_project_settings_apply_without_a_restart(editor, haunted):
     settings = haunted / "hermes-plugin-lsp.toml"
     settings.write_text(IGNORE_GHOSTS)
