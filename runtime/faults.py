@@ -76,11 +76,16 @@ class Faults:
             return True
         if not frames:
             return failure is not None and error.rule in _FORESEEN_BY[failure.step]
+        line = line_at(frames[-1], self._plugin.files)
+        if error.rule == "unreadable-file" and line and line.keyword in ("import", "from"):
+            # Python has no line to name in such a file, so the failure lands on the import of it.
+            path = error.span.path
+            return (path.parent.name if path.stem == "__init__" else path.stem) in line.words
         if failure and "SyntaxError" in failure.raised.types:
             return error.rule in _UNREADABLE and error.span.path == frames[-1].path
         if failure and "abstract" in failure.raised.message:
             return error.rule == "missing-abstract-member"
-        if (line := line_at(frames[-1], self._plugin.files)) is None:
+        if line is None:
             return False
         span = error.span
         if error.rule == "script-runs-on-load":

@@ -98,6 +98,13 @@ def test_a_file_that_gives_no_text_is_one_finding(command, ghost, name, spoil, c
     assert cause in finding["message"]
 
 
+@pytest.mark.parametrize("spoil", [os.mkfifo, lambda path: path.write_bytes(b"\0")], ids=["fifo", "binary"])
+def test_the_doctor_does_not_report_such_a_file_again_where_it_is_imported(command, clean, spoil):
+    (clean / "tools.py").unlink()
+    spoil(clean / "tools.py")
+    assert command.rules("doctor", code=1) == ["unreadable-file"]
+
+
 @pytest.mark.parametrize(
     ("manifest", "cause"),
     [(BOMB, "expands"), ("name: " + "[" * 100_000, "nest"), ("provides_tools:\n\t- a\n", "tabs")],
