@@ -41,8 +41,6 @@ from .scopes import Frame, Scope
 
 MAX_DEPTH = 30
 MAX_RECURSION = 6
-SPECULATION = 120
-"""How many steps a call that has no way to `ctx` may spend under unknown conditions before it enters no more calls."""
 
 _CHANGES_SELF = re.compile(r"self\.[\w.]+\s*(?:\(|\[.*=|[+|]?=(?!=))|[(,=]\s*self\s*(?:[,)]|$)|super\(|\.append\(")
 _RECORDS = ("pydantic.BaseModel", ".ProviderProfile")
@@ -110,15 +108,15 @@ def _call_function(function: Function, call: Call) -> Value:
     # Settings, clients and logging take most of a plugin's start-up, and mostly end in unknown values.
     if function.is_async:
         return _skip(function, call)
-    if evaluator.aside is not None:
-        speculative = evaluator.branches.guard is not evaluator.aside[0]
-        return _skip(function, call) if speculative and evaluator.speculated > SPECULATION else _enter(function, call)
-    if function.node in evaluator.fruitless:
+    outer = evaluator.aside
+    if evaluator.has_speculated_enough or function.node in evaluator.fruitless:
         return _skip(function, call)
-    evaluator.aside, evaluator.speculated = (evaluator.branches.guard,), 0
+    if outer is None:
+        evaluator.aside, evaluator.speculated = (evaluator.branches.guard,), 0
+    before = evaluator.speculated
     result = _enter(function, call)
-    evaluator.aside = None
-    if evaluator.speculated > SPECULATION:
+    evaluator.aside = outer
+    if evaluator.speculated - before > evaluator.SPECULATION:
         evaluator.fruitless.add(function.node)
     return result
 

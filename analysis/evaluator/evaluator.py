@@ -60,6 +60,9 @@ class Evaluator:
     After `run`, rules may go on asking through `attribute`, `call`, `evaluate`, `lookup` and `module`.
     """
 
+    SPECULATION = 120
+    """The steps that a call with no way to `ctx` may spend under unknown conditions before it is cut short."""
+
     def __init__(self, plugin: Plugin, contract: Contract, version: Version) -> None:
         self.inputs = Inputs(plugin)
         self.contract = contract
@@ -69,6 +72,7 @@ class Evaluator:
         self.branches = Branches()
         self.host = Host(self)
         self.modules = Modules(self)
+        self.registries = spoiling.Registries(self)
         self.stack: list[object] = []
         """The functions that are running."""
         self.entered: set[object] = set()
@@ -86,6 +90,7 @@ class Evaluator:
         """Inside a call that has no way to `ctx`, the guard under which it began."""
         self.speculated = 0
         self.fruitless: set[object] = set()
+        """The functions that have used up an allowance of speculation."""
         self._steps = 0
         self._line: Line | None = None
         self._running = False
@@ -209,6 +214,11 @@ class Evaluator:
             self.speculated += cost
         if self._steps > MAX_STEPS:
             raise OutOfSteps
+
+    @property
+    def has_speculated_enough(self) -> bool:
+        is_speculating = self.aside is not None and self.branches.guard is not self.aside[0]
+        return is_speculating and self.speculated > self.SPECULATION
 
     @contextmanager
     def catching_up(self, guard: Guard | None) -> Iterator[None]:

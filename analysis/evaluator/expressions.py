@@ -53,13 +53,13 @@ def _read_literal(node: cst.SimpleString | cst.Integer | cst.Float) -> Any:
 
 
 def _constant(frame: Frame, node: cst.SimpleString | cst.Integer | cst.Float) -> Value:
-    memo = frame.line.memo
-    if node not in memo:
+    if (value := frame.line.memo.get(node)) is None:
         try:
-            memo[node] = Const(_read_literal(node), frame.site(node))
+            value = Const(_read_literal(node), frame.site(node))
         except (SyntaxError, ValueError):
-            memo[node] = frame.unknown(node)
-    return memo[node]
+            value = frame.unknown(node)
+        frame.line.memo[node] = value
+    return value
 
 
 def _joined(pieces: list[Value], site: Site) -> Value:
@@ -131,9 +131,8 @@ def _is_literal(node: Any) -> bool:
 def _display(frame: Frame, node: cst.List | cst.Tuple | cst.Set | cst.Dict) -> Value:
     """A display of constants, such as a schema, is built once and not on every keystroke."""
     evaluator, memo = frame.evaluator, frame.line.memo
-    if node not in memo:
-        memo[node] = bool(node.elements) and _is_literal(node)
-    kept = memo[node]
+    if (kept := memo.get(node)) is None:
+        kept = memo[node] = bool(node.elements) and _is_literal(node)
     if kept is False or (kept is not True and kept.literal.taken_by == evaluator.number):
         return _build(frame, node)
     if kept is True or kept.literal.changed:

@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..plugin import Plugin
+from ..python.block import Block
 from ..python.line import Line
 from ..python.source import Source
 from ..python.syntax import hides_names
 from ..text import Document
+from .effects import Effects, effects_of
 
 Answer = TypeVar("Answer")
 
@@ -26,6 +28,7 @@ class Inputs:
         self.words = {"register_tool", "register_hook", "register_middleware", "__init_subclass__"}
         """What was searched for in the bodies of all the others."""
         self._answers: dict[Hashable, tuple[Callable[[Plugin], object], object]] = {}
+        self._effects: dict[Line, Effects] = {}
         self._listings: dict[Path, Mapping[str, bool]] = {}
         self._sources: dict[Source, tuple[int, bool]] = {}
         self.ask(_identity)
@@ -47,6 +50,10 @@ class Inputs:
         if source := self.ask(lambda plugin: plugin.files.source(path), ("source", path)):
             self._sources[source] = (source.revision, hides_names(source))
         return source
+
+    def effects(self, skipped: Block) -> Effects:
+        effects = self._effects[skipped.line] = effects_of(skipped)
+        return effects
 
     def still_hold(self, plugin: Plugin) -> bool:
         """Whether the plugin as it is now would be evaluated in just the same way. If so, follow it."""
@@ -72,6 +79,8 @@ class Inputs:
     def _is_unseen(self, line: Line) -> bool:
         header = line.outer_function
         if header is None or header.node is None or header.node in self.functions or self._has_word(line):
+            return False
+        if any(self._effects[outer] != effects_of(outer.block) for outer in line.ancestors() if outer in self._effects):
             return False
         # A line can also change what its neighbours mean, as an assignment to `ctx` does.
         return not any(map(self._has_word, header.block.lines))

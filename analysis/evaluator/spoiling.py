@@ -2,63 +2,83 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Mapping, Set
+from typing import TYPE_CHECKING
 
-from ..python.block import Block, per_block
+from ..python.block import Block
+from ..python.line import Line
 from ..values import Class, Const, Container, Function, Instance, Unknown, Value, options
 from .branches import join
+from .effects import definitions_in
 from .methods import changing
+from .scopes import Scope
 
 if TYPE_CHECKING:
     from .evaluator import Evaluator
-
-_GROWN = re.compile(r"(\w+)(?:\.(?:append|add|extend|update|insert|setdefault)\(|\[[^=]*\]\s*=(?!=)|\s*[+|]=)")
-_DEF = re.compile(r"^(?:async\s+)?def\b")
-_SET = re.compile(r"\.(\w+)\s*(?::[^=]*)?=(?!=)")
-
-
-class _Effects(NamedTuple):
-    grown: frozenset[str]
-    """The names and attributes of the containers that it adds to."""
-    attributes: frozenset[str]
-    globals: frozenset[str]
-
-
-@per_block
-def _effects(block: Block) -> _Effects:
-    text = "\n".join(line.code for line in block.lines)
-    declared = (line.words for line in block.lines if line.keyword in ("global", "nonlocal"))
-    return _Effects(frozenset(_GROWN.findall(text)), frozenset(_SET.findall(text)), frozenset().union(*declared))
 
 
 def spoil(evaluator: Evaluator, skipped: Function | Class, arguments: Iterable[Value] = ()) -> None:
     if skipped.block is None or skipped.scope is None:
         return
-    effects = _effects(skipped.block)
-    evaluator.inputs.functions.update(line.node for line in skipped.block.search(_DEF))
+    effects = evaluator.inputs.effects(skipped.block)
     unknown = Unknown(skipped.site)
-
-    def open_up(value: Value | None) -> None:
-        for option in options(value) if value else ():
-            if isinstance(option, Container):
-                changing(evaluator, option)
-                option.open = True
-
     for name in effects.grown | effects.globals:
         home = skipped.scope.home(name) or skipped.scope.module
         if name in effects.globals:
             evaluator.store(home, home.names, name, join([home.own(name) or unknown, unknown]))
-        open_up(home.own(name))
+        _open_up(evaluator, home.own(name))
     for argument in arguments:
         if effects.grown:
-            open_up(argument)
+            _open_up(evaluator, argument)
         if isinstance(argument, Instance):
             argument.open = True
             for name, value in list(argument.attributes.items()):
                 if name in effects.grown:
-                    open_up(value)
+                    _open_up(evaluator, value)
                 # A flag may also be set by what the function calls.
                 if name in effects.attributes or (isinstance(value, Const) and value.value in (None, False, True)):
                     evaluator.store(argument, argument.attributes, name, join([value, unknown]))
+    evaluator.registries.open_for(skipped.block)
+
+
+class Registries:
+    """Opens the containers that a function may fill through any chain of calls, which are matched by name alone."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._modules: list[tuple[Scope, Mapping[str, list[Line]]]] = []
+        self._followed: set[str] = set()
+        self._attributes: set[str] = set()
+
+    def open_for(self, skipped: Block) -> None:
+        evaluator = self._evaluator
+        for source in evaluator.evaluation.loaded[len(self._modules) :]:
+            self._modules.append((evaluator.modules.by_path[source.path].scope, definitions_in(source)))
+            self._followed.clear()
+        pending = [evaluator.inputs.effects(skipped)]
+        for effects in pending:
+            self._attributes |= effects.grown_attributes
+            names = effects.called - self._followed
+            self._followed |= names
+            for scope, definitions in self._modules if names else ():
+                for name in sorted(definitions.keys() & names):
+                    for header in definitions[name]:
+                        pending.append(evaluator.inputs.effects(header.block))
+                        self._open(scope, pending[-1].grown)
+        if self._attributes:
+            for scope, _ in self._modules:
+                self._open(scope, self._attributes)
+            for instance in evaluator.instances:
+                for name in self._attributes & instance.attributes.keys():
+                    _open_up(evaluator, instance.attributes[name])
+
+    def _open(self, scope: Scope, names: Set[str]) -> None:
+        for name in sorted(scope.names.keys() & names):
+            _open_up(self._evaluator, scope.own(name))
+
+
+def _open_up(evaluator: Evaluator, value: Value | None) -> None:
+    for option in options(value) if value else ():
+        if isinstance(option, Container):
+            changing(evaluator, option)
+            option.open = True

@@ -173,6 +173,10 @@ def _loop(frame: Frame, block: Block, turns: Iterator[Item], target: cst.BaseExp
     for value, maybe in turns:
         frame.line = block.line
         frame.evaluator.step(block.line)
+        # A loop that retries, or fetches page after page, tells nothing new by going on.
+        only_counts = type(value) is Const and not isinstance(value.value, str)
+        if is_last := only_counts and later_turns is not None and frame.evaluator.has_speculated_enough:
+            value, maybe = frame.unknown(), True
         if maybe:
             branches.enter(block.line)
             if isinstance(value, Unknown):
@@ -192,6 +196,8 @@ def _loop(frame: Frame, block: Block, turns: Iterator[Item], target: cst.BaseExp
             break
         if flow & (RETURN | BREAK) and later_turns is None:
             later_turns = branches.enter(block.line, interruptible=True)
+        if is_last:
+            break
     after = (run_body(frame, block.clauses[0]) if block.clauses else NEXT) if goes_on else 0
     if later_turns:
         branches.leave()

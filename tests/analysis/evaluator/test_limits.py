@@ -6,7 +6,19 @@ from support.plugins import report, written
 
 MANIFEST = '--- plugin.yaml\nname: example\nversion: "1"\ndescription: x\nprovides_tools: [hidden]\n--- __init__.py\n'
 
+# It takes so long under an unknown condition that the call after it is not entered.
+SET_UP = "import lib\ndef set_up():\n    if lib.on:\n        for _ in range(200): lib.wait()\n        fill()\n"
+REGISTER = "def register(ctx):\n    set_up()\n    for row in {}: ctx.register_tool(*row)\n"
+
 OUT_OF_SIGHT = {
+    "a registry at the end of a chain of calls": (
+        SET_UP + "T = []\ndef fill(): add('hidden')\ndef add(name): T.append([name])\n" + REGISTER.format("T")
+    ),
+    "an object's registry at the end of a chain of calls": (
+        SET_UP + "from .b import box\ndef fill(): box.put('hidden')\n" + REGISTER.format("box.rows") + "--- b.py\n"
+        "class Box:\n    def __init__(self): self.rows = []\n    def put(self, name): self.rows.append([name])\n"
+        "box = Box()"
+    ),
     "a name from a setting": "import os\ndef register(ctx):\n    ctx.register_tool(os.environ['N'], 't', {}, print)",
     "a table from a library": "import lib\ndef register(ctx):\n    for row in lib.rows(): ctx.register_tool(*row)",
     "ctx given to a library": "import lib\ndef register(ctx):\n    lib.install(ctx)",

@@ -97,6 +97,20 @@ def test_a_docstring_is_no_part_of_an_evaluation(typed, is_taken_over, tmp_path)
     assert outcome(report) == outcome(check(Plugin(tmp_path, files.snapshot())))
 
 
+def test_an_edit_is_noticed_in_what_a_function_calls_that_was_not_run(tmp_path):
+    text = (
+        "T = []\nasync def start(): fill()\ndef fill():\n    pass\n"
+        "def register(ctx):\n    start()\n    for name in T: ctx.register_hook(name, print)\n"
+    )
+    write(tmp_path, text)
+    files = Files()
+    report = check(Plugin(tmp_path, files))
+    for typed, is_complete in [("x = 1", True), ("T.append('pre_llm_call')", False)]:
+        files.open(tmp_path / "__init__.py", text.replace("pass", typed))
+        report = check(Plugin(tmp_path, files), previous=report.analysis)
+        assert report.analysis.evaluation.complete == is_complete
+
+
 def test_a_new_file_is_noticed(tmp_path):
     write(tmp_path, "from .extra import register\n")
     files = Files()
