@@ -46,9 +46,11 @@ class BuiltinToolName(Rule):
             if tool.name not in builtin or checks_name_first(tool):
                 continue
             override = tool.value("override")
-            if tool.served and not analysis.registered("memory_provider"):
+            if tool.served and ("registry" in tool.call.line.words or not analysis.registered("memory_provider")):
                 continue  # It may have been put straight into Hermes's registry, as an override.
-            if tool.spread or (override and not (isinstance(override, Const) and not override.value)):
+            if (tool.spread and not tool.served) or (
+                override and not (isinstance(override, Const) and not override.value)
+            ):
                 message = f"'{tool.name}' overrides a built-in tool, so the catalog's validation will fail"
                 yield self.finding(tool.name_site.span, message, severity=Severity.INFO)
                 continue

@@ -89,11 +89,12 @@ class WrongCtxArguments(Rule):
         if use.guarded and _only_asked_for(analysis, invocation):
             use = replace(use, guarded=False)
         effect = f"so {outcome(analysis, use)}"
+        place = use.site if use.site.line is call.line else call
         severity = Severity.WARNING if use.guarded else Severity.ERROR
         if member.name == "register_tool" and _skips_toolset(invocation):
             message = f"'toolset' is missing before the schema in this call of register_tool(), {effect}"
             yield self.finding(
-                use.site.span, message, severity=severity, fixes=partial(_add_toolset, analysis, invocation)
+                place.span, message, severity=severity, fixes=partial(_add_toolset, analysis, invocation)
             )
             return
         missing = [] if use.spread or Problem.MISSING not in problems else [*problems[Problem.MISSING].names]
@@ -115,7 +116,7 @@ class WrongCtxArguments(Rule):
         if missing:
             verb = "is" if len(missing) == 1 else "are"
             yield self.finding(
-                use.site.span,
+                place.span,
                 f"{quoted(missing)} {verb} missing from this call of {member.name}(), {effect}",
                 severity=severity,
                 fixes=partial(_add_toolset, analysis, invocation) if missing == ["toolset"] else tuple,
@@ -125,7 +126,7 @@ class WrongCtxArguments(Rule):
                 reason = (
                     "gets too many positional arguments" if problem is Problem.SURPLUS else problems[problem].reason
                 )
-                yield self.finding(use.site.span, f"'{member.name}' {reason}, {effect}", severity=severity)
+                yield self.finding(place.span, f"'{member.name}' {reason}, {effect}", severity=severity)
 
 
 def _only_asked_for(analysis: Analysis, invocation: Invocation) -> bool:

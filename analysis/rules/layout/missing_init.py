@@ -17,7 +17,8 @@ class MissingInit(Rule):
 
     That is the only file Hermes imports from a plugin's folder, so loading fails with a line in the log. No manifest
     key can name another. Language packs and desktop plugins need none. For a pip package with an entry point this is
-    only advice, since it loads once it is installed.
+    only advice, since it loads once it is installed, and so it is for a folder of parts that an installer puts
+    together.
 
     The fix creates the file and re-exports `register`. It is safe when one module beside the manifest defines it.
     """
@@ -55,6 +56,8 @@ class MissingInit(Rule):
             return
         if plugin.entry_point:
             severity, consequence = Severity.INFO, "the plugin loads only when it is installed with pip"
+        elif _is_assembled(plugin):
+            severity, consequence = Severity.INFO, "the plugin loads only if its installer adds one"
         elif files.is_file(plugin.root / "dashboard/manifest.json") and not any(modules_with_register(plugin)):
             severity, consequence = Severity.WARNING, "Hermes will report a failed plugin and only its dashboard works"
         else:
@@ -65,6 +68,17 @@ class MissingInit(Rule):
             severity=severity,
             fixes=tuple if plugin.entry_point else partial(_fixes, plugin),
         )
+
+
+def _is_assembled(plugin: Plugin) -> bool:
+    """Whether the manifest is a package's data file, or one that a script beside it copies to where the code is."""
+    files, modules = plugin.files, [module for module, _ in modules_with_register(plugin)]
+    if not modules:
+        return files.is_file(plugin.root.parent / "__init__.py") and plugin.root.parent.name != "plugins"
+    if any(files.is_file(plugin.root / f"{module[1:]}.py") for module in modules):
+        return False
+    scripts = (files.document(plugin.root / name) for name in files.listing(plugin.root) if name.startswith("install"))
+    return any(script and "plugin.y" in script.text for script in scripts)
 
 
 def _fixes(plugin: Plugin) -> Iterator[Fix]:

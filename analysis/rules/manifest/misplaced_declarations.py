@@ -65,7 +65,15 @@ class MisplacedDeclarations(Rule):
 
 def _serves_methods(analysis: Analysis) -> bool:
     is_provider = analysis.plugin.loader in (Loader.MEMORY, Loader.CONTEXT_ENGINE)
-    return is_provider or bool(analysis.registered("memory_provider", "context_engine"))
+    return is_provider or bool(analysis.registered("memory_provider", "context_engine")) or _lists_methods(analysis)
+
+
+def _lists_methods(analysis: Analysis) -> bool:
+    """Whether `hooks` has a name that only a provider's method has, wherever the provider itself may be."""
+    contract = analysis.contract
+    bases = (contract.base_classes.get(context.base_class) for context in contract.provider_contexts.values())
+    methods = {name for base in bases if base for name in base.members} - contract.hooks.keys()
+    return any(listed.name in methods for listed in analysis.manifest.names("hooks")) if analysis.manifest else False
 
 
 def _repairs(

@@ -12,8 +12,9 @@ from ...callables import until_edited
 from ...callables.edits import entry_text, nest_entries, rename_key
 from ...findings import Finding, Fix, Severity
 from ...manifest.edits import offer
-from ...python.line import dotted_name
+from ...python.line import Site, dotted_name
 from ...spelling import closest
+from ...text import Edit
 from ..callbacks import registered_here
 from ..rule import Example, Rule
 from .tool import Tool, tools
@@ -37,6 +38,7 @@ class MisplacedParameters(Rule):
     Hermes reads `schema["parameters"]["properties"]`. With `input_schema` or `inputSchema` in place of `parameters`,
     with `properties` at the top of the schema, or with the arguments right under `parameters`, the model is offered
     a tool that takes nothing, and nothing is logged. A `required` list beside `parameters` has no effect either.
+    Passing `schema["parameters"]` for the schema is one finding at the call, however many tools go through it.
 
     The fixes rename the key or add the missing level. Renaming is safe when no other code reads the old key; moving
     is unsafe.
@@ -71,7 +73,13 @@ class MisplacedParameters(Rule):
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         for tool in tools(analysis):
-            if found := misplacement(tool):
+            if passed := tool.parameters_passed:
+                yield self.finding(
+                    passed.span,
+                    "'parameters' alone is passed as the schema, so the model sees no description and no arguments",
+                    fixes=partial(_pass_whole, passed),
+                )
+            elif found := misplacement(tool):
                 yield self.finding(
                     tool.span(*found.route, key=True),
                     f"{tool.label} {found.fault}",
@@ -124,6 +132,11 @@ def _describes_arguments(data: object) -> bool:
 
 def _stands_for_parameters(key: object) -> bool:
     return isinstance(key, str) and (key in _OTHER_NAMES or bool(closest(key, ("parameters", "input_schema"), 0.75)))
+
+
+def _pass_whole(passed: Site) -> Iterator[Fix]:
+    if isinstance(passed.node, cst.Subscript):
+        yield Fix("Pass the whole schema", [Edit(passed.span, passed.line.span_of(passed.node.value).text)])
 
 
 def _rename(key: str, analysis: Analysis, tool: Tool) -> list[Fix]:

@@ -45,7 +45,7 @@ class MissingToolDescription(Rule):
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         for tool in tools(analysis):
-            if not isinstance(tool.data, dict) or ... in tool.data or tool.is_wrapped:
+            if not isinstance(tool.data, dict) or ... in tool.data or tool.is_wrapped or tool.parameters_passed:
                 continue
             text = tool.data.get("description")
             if text is None or (isinstance(text, str) and not text.strip()):

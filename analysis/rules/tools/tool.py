@@ -5,10 +5,13 @@ from __future__ import annotations
 from functools import cached_property
 from typing import Any
 
+import libcst as cst
+
 from ...analysis import Analysis
 from ...callables import Call, Callee, callees
 from ...callables.literals import DICT, UNKNOWN
 from ...callables.schemas import site_at
+from ...python.line import Site
 from ...registrations import Registration
 from ...text import Span
 from ...values import Const, Mapping, Value
@@ -42,6 +45,16 @@ class Tool(Callee):
         return (
             isinstance(data, dict) and "function" in data and "parameters" not in data and _is_object(data["function"])
         )
+
+    @cached_property
+    def parameters_passed(self) -> Site | None:
+        """The argument, where it is written as `schema["parameters"]` and that is no whole schema in its turn."""
+        passed = self.registration.arguments.get("schema")
+        match passed and passed.site.node:
+            case cst.Subscript(slice=[cst.SubscriptElement(slice=cst.Index(value=cst.SimpleString() as key))]):
+                is_part = key.raw_value == "parameters" and isinstance(self.data, dict) and self.parameters is None
+                return passed.site if passed and is_part else None
+        return None
 
     @cached_property
     def parameters(self) -> Any:

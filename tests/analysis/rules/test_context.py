@@ -272,3 +272,12 @@ def test_path_is_imported_to_wrap_a_string():
         """,
         safe=True,
     )
+
+
+def test_a_memory_providers_tool_cannot_take_a_built_in_name():
+    serving = memory_provider().replace("return []", 'return [{"name": "memory", "description": "Recall."}]')
+    assert [each[:3] for each in found(serving)] == [("builtin-tool-name", "error", '"memory"')]
+
+
+def test_a_call_through_an_alias_is_blamed_where_it_is_made():
+    assert [each[2] for each in found(plugin("setting = ctx.get_config\nsetting()"))] == ["setting()"]

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from support.plugins import check, check_fix, report, write
+from support.plugins import check, check_fix, report, write, written
 
 MANIFEST = '--- plugin.yaml\nname: x\nversion: "1"\ndescription: X.\n'
 LAYOUT = {"missing-init", "missing-register", "missing-manifest", "uncallable-register", "async-register"}
@@ -91,3 +91,17 @@ def test_unreadable_file_is_one_finding(tmp_path, make, name):
     (tmp_path / name).unlink()
     make(tmp_path / name)
     assert [(found.rule, found.span.path.name) for found in report(tmp_path).findings] == [("unreadable-file", name)]
+
+
+@pytest.mark.parametrize(
+    ("files", "severity"),
+    [
+        ({"../__init__.py": "", "init.py.in": ""}, "info"),
+        ({"install.sh": "cp plugin.yaml code/", "code/__init__.py": "def register(ctx): ..."}, "info"),
+        ({"install.sh": "cp plugin.yaml main.py $TARGET", "main.py": "def register(ctx): ..."}, "error"),
+        ({"code/__init__.py": "def register(ctx): ..."}, "error"),
+    ],
+)
+def test_parts_that_an_installer_puts_together_need_no_init(files, severity):
+    with written(files) as (root, _):
+        assert [(found.rule, found.severity) for found in report(root).findings] == [("missing-init", severity)]

@@ -37,6 +37,7 @@ def findings(manifest, code=NOTHING, hermes="0.20.2"):
         ("repository: x\nauthors: [a]\nprovides_toolsets: [a]\napp_version: 1\ntools: [git]\nhooks: []", NOTHING),
         ("name: a\nversion: 1.1\ndescription: b\nauthor: {name: c}\nkind: ' Backend'\nmanifest_version: '1'", NOTHING),
         ("name: a\nversion: 2026-08-16\ndescription: b\nrequires_env:\nconfig_schema: []\ntags:", NOTHING),
+        ("hooks: [sync_turn, on_session_end]", NOTHING),
         ("config_keys:\n  base_url: {default: localhost}", NOTHING),
         ("config_schema:\n  type: {type: STR}\n  properties: {type: dict, default: {}}", NOTHING),
         ("config_schema:\n  properties: {default: {a: 1}}", NOTHING),

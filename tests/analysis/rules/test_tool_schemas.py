@@ -209,3 +209,15 @@ def test_a_schema_from_a_file_is_judged_and_the_code_is_left_alone():
     with written(plugin(code) + schema) as (root, _):
         (finding,) = (found for found in report(root).findings if found.rule in RULES)
         assert (finding.rule, finding.fixes) == ("invalid-schema", ())
+
+
+def test_passing_only_the_parameters_is_one_finding_at_the_call():
+    text = """
+        TEXT = {"type": "object", "properties": {"text": {"type": "string"}}}
+        SCHEMAS = [{"name": name, "description": "Do it.", "parameters": TEXT} for name in ("a", "b")]
+        def register(ctx):
+            for schema in SCHEMAS:
+                ctx.register_tool(schema["name"], "demo", schema["parameters"], lambda args, **kwargs: "")
+                #                                         ^^^^^^^^^^^^^^^^^^^^ misplaced-parameters
+    """
+    check_fix(text, text.replace('schema["parameters"]', "schema"), safe=False)
