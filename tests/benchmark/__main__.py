@@ -6,10 +6,10 @@ import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from . import commands, editing
+from . import anywhere, commands, editing
 from .subjects import BUNDLED, generate, prepare
 
-TABLES = ("edits", "requests", "saves", "checks", "tree", "scaling", "memory", "endurance", "launches")
+TABLES = ("edits", "keys", "requests", "saves", "checks", "tree", "scaling", "memory", "endurance", "launches")
 
 
 def main():
@@ -18,6 +18,7 @@ def main():
     parser.add_argument("tables", nargs="*", metavar="TABLE", help=f"any of {', '.join(TABLES)}; all by default")
     parser.add_argument("--hermes", default=python.with_name("hermes"), help="the hermes program to compare with")
     parser.add_argument("--plugin", type=Path, action="append", help="time this file's plugin; it defines register")
+    parser.add_argument("--tree", type=Path, help="take the plugins for the table `keys` from this folder")
     given = parser.parse_args()
     if unknown := set(given.tables) - set(TABLES):
         parser.error(f"no such table: {', '.join(unknown)}")
@@ -36,6 +37,7 @@ def main():
         hermes = commands.Hermes(given.hermes, trusted=not given.plugin)
         tables = {
             "edits": editing.edits(subjects),
+            "keys": anywhere.keys(given.tree.resolve() if given.tree else bundled),
             "requests": editing.requests(subjects),
             "saves": editing.saves(subjects, hermes),
             "checks": commands.checks(subjects, hermes),

@@ -21,7 +21,7 @@ class Client:
         self.watchdog.daemon = True
         self.watchdog.start()
         self.numbers = count(1)
-        self.texts = {}
+        self.texts, self.versions = {}, {}
         folders = [{"uri": root.as_uri(), "name": root.name}]
         capabilities = {"textDocument": {"publishDiagnostics": {"relatedInformation": True}}}
         hello = {"processId": os.getpid(), "rootUri": root.as_uri(), "workspaceFolders": folders}
@@ -78,7 +78,7 @@ class Client:
         else:
             language = "python" if path.suffix == ".py" else "yaml"
             self.tell("textDocument/didOpen", {"textDocument": document | {"languageId": language, "text": text}})
-        self.texts[path] = text
+        self.texts[path], self.versions[path] = text, document["version"]
 
     def save(self, path):
         path.write_text(self.texts[path])
@@ -86,9 +86,18 @@ class Client:
 
     def until(self, wanted):
         """The milliseconds from the last message sent to a diagnostic that is wanted."""
-        published = (found for found in self._messages() if found.get("method") == "textDocument/publishDiagnostics")
-        next(found for found in published if any(map(wanted, found["params"]["diagnostics"])))
+        next(found for found in self._published() if any(map(wanted, found["diagnostics"])))
         return self.elapsed()
+
+    def until_published(self, path):
+        """The same, to the diagnostics of a file's latest text, whatever they are."""
+        next(found for found in self._published() if found.get("version") == self.versions[path])
+        return self.elapsed()
+
+    def _published(self):
+        return (
+            found["params"] for found in self._messages() if found.get("method") == "textDocument/publishDiagnostics"
+        )
 
     def until_named(self, word):
         return self.until(lambda diagnostic: word in diagnostic["message"])
