@@ -81,7 +81,7 @@ def _pool(workers: int) -> ProcessPoolExecutor:
 
 
 def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+    """End at once and in silence on Ctrl-C, and with the parent even if it is killed."""
     import signal
     from multiprocessing import parent_process
     from threading import Thread
@@ -91,5 +91,5 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     Thread(target=wait, daemon=True).start()
