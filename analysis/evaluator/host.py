@@ -35,7 +35,8 @@ from .scopes import Scope
 if TYPE_CHECKING:
     from .evaluator import Evaluator
 
-REGISTERS = re.compile(r"\bregister_(?:tool|hook|middleware)\b")
+# A pattern that starts with a literal, and not with `\b`, is searched for several times as fast.
+REGISTERS = re.compile(r"register_(?<!\wregister_)(?:tool|hook|middleware)\b")
 _TESTS_VERSION = re.compile(r"version|valid_|hasattr|getattr|support", re.IGNORECASE)
 _MANAGER_TABLES = {"_hooks": "hook", "_middleware": "middleware", "_plugin_tool_names": "tool"}
 _MAY_HOLD = frozenset((Context, Member, Sequence, Mapping, Either, Instance, Partial))
