@@ -17,7 +17,7 @@ from .places import end_of, line_at
 from .run import Frame, Lack, Raised, Want
 
 _ASSIGNED = re.compile(
-    r"^([\w\s.,()*]+?)(?:\[.*?\])*\s*(?::[^=]+|[-+|])?=(?!=)|(\w+)\s*:=|\bas\s+(\w+)|\bfor\s(.+?)\sin\b"
+    r"^([\w\s.,()*]+?)(?:\[.*\])?\s*(?::[^=]+|[-+|])?=(?!=)|(\w+)\s*:=|\bas\s+(\w+)|\bfor\s(.+?)\sin\b"
 )
 _FILLED = re.compile(r"([\w.]+)\.(?:append|extend|add|update|setdefault|read)\(")
 _GIVES_UP = re.compile(r"raise\b|(?:\w+\.)?_?(?:exit|quit)\(")

@@ -12,7 +12,7 @@ from ...analysis.python.line import Line
 from ...analysis.rules import RULES
 from ...analysis.text import Change, Document, Span, difference
 
-_ASSIGNMENT = re.compile(r"(?:\w+\.)*(\w+)(?:\[.*?\])*\s*(?::[^=]+)?=(?!=)")
+_ASSIGNMENT = re.compile(r"(?:\w+\.)*(\w+)(?:\[.*\])?\s*(?::[^=]+)?=(?!=)")
 
 
 def carry(findings: Iterable[Finding], files: Files) -> list[Finding]:
@@ -71,7 +71,9 @@ class _Mover:
         change = self._change(old, new)
         first, last = (source.index(source.line_at(at) or source.lines[0]) for at in (change.start, change.new_end))
         edited = source.lines[first : last + 1]
-        spans = (line.span for line in edited if line is statement or _bound_by(line) & statement.words)
+        # A half-typed line can swallow the statement for a while, so only one that parses counts.
+        bearing = (line for line in edited if line is statement or _bound_by(line) & statement.words)
+        spans = (line.span for line in bearing if line.node and statement.node)
         touched = (span for span in spans if span.start <= change.new_end and change.start <= span.end)
         texts = (new.text[new.line_start(span.start) : new.line_end(span.end)] for span in touched)
         return not all(_places(text, old, change.start, change.old_end) for text in texts)

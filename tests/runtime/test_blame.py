@@ -76,6 +76,7 @@ def test_what_the_run_lacks_makes_it_inconclusive(stand_in, code, cause):
         "debug = os.getenv('DEBUG')\nprint(debug, undefined)",
         "debug = os.getenv('DEBUG')\njson.lods(debug)",
         "int(os.getenv('PORT', 'eighty'))",
+        "m = [[os.getenv('DEBUG') or 1]]\n" + "m[0][0] * " * 45 + "1\nint('x')",
         "key = os.getenv('KEY')\ndict(key=key or '', check=lambda: key, schema=json.loads('{'))",
         "import argparse\nargparse.ArgumentParser().parse_args(['--unknown'])",
         "options = dict(name='朝', key=os.getenv('KEY'), timeout=int('ten'))",

@@ -40,6 +40,18 @@ async def test_a_runtime_finding_follows_its_line_and_goes_when_the_line_changes
         assert runtime_lines(editor, source) == []
 
 
+async def test_a_runtime_finding_stays_while_lines_around_it_are_half_typed(tmp_path, source):
+    async with start_editor(tmp_path) as editor:
+        await editor.open(source, MORNING_CHECK["plugin.py"] + '    \n    int("x")\n    \n')
+        await editor.save(source)
+        await editor.until_state("failed")
+        for start in (len(editor.text(source)) - 1, editor.text(source).index("\n    int")):
+            for offset, key in enumerate('notes = dict(a=["b", """c"""]).keys()', start):
+                editor.send_edit(source, offset, offset, key)
+                await editor.settle()
+                assert ("load-failure", 'int("x")') in editor.findings(), editor.text(source)
+
+
 LIMITS = """\
 LIMITS = {
     "daily": 3,
