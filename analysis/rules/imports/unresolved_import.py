@@ -29,7 +29,8 @@ class UnresolvedImport(Rule):
 
     The import raises ImportError. At the top of a file that stops the plugin from loading; inside a function
     it fails each time the function runs. The same goes for one that reaches above the plugin's folder, except to
-    another plugin. An import under `try` or `if` is left alone.
+    another plugin. An import under `try` or `if` is left alone. One of a package that lies elsewhere in the plugin's
+    pip project is info, since an installer may copy that package in.
 
     The fix, which is unsafe, changes it to a similar name that is there.
     """
@@ -55,6 +56,10 @@ class UnresolvedImport(Rule):
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         for found, span, problem, guess in unresolved_imports(analysis):
+            if _may_be_copied_in(analysis.plugin, found):
+                message = f"'{span.text}' {problem}, so it is found only if an installer copies '{found.top}' in"
+                yield self.finding(span, message, severity=Severity.INFO)
+                continue
             certain = found.is_top_level and found.line.source in import_graph(analysis).certain
             effect = "Hermes will fail to load the plugin" if certain else "this import will fail"
             message = f"'{span.text}' {problem}, so {effect}{did_you_mean(guess)}"
@@ -67,6 +72,14 @@ def unresolved_imports(analysis: Analysis) -> list[_Fault]:
     own = (fault for fault in missing if base_folder(fault.found).is_relative_to(analysis.plugin.root))
     faults = [fault for fault in (*own, *_beyond_the_folder(analysis)) if not fault.found.guarded]
     return [] if faults and rewires_imports(analysis) else faults
+
+
+def _may_be_copied_in(plugin: Plugin, found: Import) -> bool:
+    project, folder = plugin.project, base_folder(found)
+    if project is None or folder != plugin.root or not found.top or trail(folder, [found.top], plugin.files):
+        return False
+    package = project.module_path(found.top)
+    return package is not None and package.name == "__init__.py" and not package.is_relative_to(plugin.root)
 
 
 def _beyond_the_folder(analysis: Analysis) -> Iterator[_Fault]:

@@ -389,3 +389,10 @@ def test_a_plugin_that_imports_itself_as_bundled_under_another_spelling(tmp_path
     assert findings(tmp_path / "word-count", text) == [
         ("bare-sibling-import", "warning", "plugins.word_count.counting")
     ]
+
+
+@pytest.mark.parametrize(("package", "severity"), [("engine", "info"), ("motor", "error")])
+def test_a_package_of_the_project_may_be_copied_in_by_its_installer(tmp_path, package, severity):
+    write_plugin(tmp_path, {"pyproject.toml": '[project]\nname = "engine"\n', "src/engine/__init__.py": ""})
+    text = f"from .{package} import start\ndef register(ctx): ..."
+    assert findings(tmp_path / "src/engine/plugin", text) == [("unresolved-import", severity, f".{package}")]
