@@ -128,7 +128,7 @@ def signatures(analysis: Analysis, value: Value | None, depth: int = 0) -> list[
         return signatures(analysis, analysis.evaluator.attribute(value, "__call__"), depth + 1)
     if isinstance(value, Either):
         # Between a function and a wrapper around it, the choice is made by looking at the function, as we cannot.
-        if any(option in _wrapped_by(other) for option in value.options for other in value.options):
+        if not {inner for option in value.options for inner in _wrapped_by(option)}.isdisjoint(value.options):
             return []
         return [found for option in value.options for found in signatures(analysis, option, depth + 1)]
     return []

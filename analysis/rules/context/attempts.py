@@ -51,5 +51,7 @@ def checks_name_first(registration: Registration) -> bool:
 
 def _statement_of(header: Line) -> Block:
     """The `if` or `try` that a clause belongs to."""
+    if header.keyword not in ("elif", "else", "except", "finally"):
+        return header.block
     siblings = header.parent.block.body if header.parent else header.source.body
     return next((block for block in siblings if header.block in block.clauses), header.block)

@@ -66,7 +66,7 @@ class MissingInit(Rule):
             plugin.anchor,
             f"'__init__.py' is missing beside {plugin.manifest.document.path.name}, so {consequence}",
             severity=severity,
-            fixes=tuple if plugin.entry_point else partial(_fixes, plugin),
+            fixes=tuple if severity is Severity.INFO else partial(_fixes, plugin),
         )
 
 

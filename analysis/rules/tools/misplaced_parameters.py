@@ -9,7 +9,7 @@ import libcst as cst
 
 from ...analysis import Analysis
 from ...callables import until_edited
-from ...callables.edits import entry_text, nest_entries, rename_key
+from ...callables.edits import elements, entry_text, nest_entries, rename_key
 from ...findings import Finding, Fix, Severity
 from ...manifest.edits import offer
 from ...python.line import Site, dotted_name
@@ -148,7 +148,10 @@ def _rename(key: str, analysis: Analysis, tool: Tool) -> list[Fix]:
 
 def _add_parameters(_: Analysis, tool: Tool) -> list[Fix]:
     schema = tool.mapping()
-    return offer("Move under 'parameters'", nest_entries(schema, _OF_AN_OBJECT, "parameters")) if schema else []
+    # An entry that other code adds would stay behind.
+    if schema is None or any(key in schema.entries and key not in elements(schema) for key in _OF_AN_OBJECT):
+        return []
+    return offer("Move under 'parameters'", nest_entries(schema, _OF_AN_OBJECT, "parameters"))
 
 
 def _add_properties(_: Analysis, tool: Tool) -> list[Fix]:

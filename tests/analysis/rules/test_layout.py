@@ -104,4 +104,5 @@ def test_unreadable_file_is_one_finding(tmp_path, make, name):
 )
 def test_parts_that_an_installer_puts_together_need_no_init(files, severity):
     with written(files) as (root, _):
-        assert [(found.rule, found.severity) for found in report(root).findings] == [("missing-init", severity)]
+        (finding,) = report(root).findings
+        assert (finding.rule, finding.severity, bool(finding.fixes)) == ("missing-init", severity, severity == "error")

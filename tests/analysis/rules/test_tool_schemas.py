@@ -221,3 +221,14 @@ def test_passing_only_the_parameters_is_one_finding_at_the_call():
                 #                                         ^^^^^^^^^^^^^^^^^^^^ misplaced-parameters
     """
     check_fix(text, text.replace('schema["parameters"]', "schema"), safe=False)
+
+
+def test_a_schema_that_is_filled_in_later_is_not_half_moved():
+    (finding,) = check("""
+        SCHEMA = {"description": "Do it.", "properties": {"text": {"type": "string"}}}
+        #                                  ^^^^^^^^^^^^ misplaced-parameters
+        SCHEMA["required"] = ["text"]
+        def register(ctx):
+            ctx.register_tool("do", "demo", SCHEMA, lambda args, **kwargs: "")
+    """)
+    assert not finding.fixes
