@@ -74,7 +74,7 @@ def _is_assembled(plugin: Plugin) -> bool:
     """Whether the manifest is a package's data file, or one that a script beside it copies to where the code is."""
     files, modules = plugin.files, [module for module, _ in modules_with_register(plugin)]
     if not modules:
-        return files.is_file(plugin.root.parent / "__init__.py") and plugin.root.parent.name != "plugins"
+        return files.is_file(plugin.root.parent / "__init__.py") and "plugins" not in plugin.root.parts[-3:-1]
     if any(files.is_file(plugin.root / f"{module[1:]}.py") for module in modules):
         return False
     scripts = (files.document(plugin.root / name) for name in files.listing(plugin.root) if name.startswith("install"))

@@ -8,7 +8,7 @@ from ...analysis import Analysis
 from ...findings import Finding, Fix, Severity
 from ...import_graph import import_graph
 from ...plugin import Loader
-from ...python.block import Block
+from ...python.block import Block, per_block
 from ...python.edits import indent_unit
 from ...python.line import Line
 from ...python.source import Source
@@ -103,13 +103,22 @@ class ScriptRunsOnLoad(Rule):
 def _worst_line(source: Source) -> tuple[Line, bool] | None:
     """The first line that ends the process on import, or else the first that runs a script, and which it is."""
     if _worst_line not in source.memo:
-        lines = [line for line in source.search(_SUSPECT) if _runs_on_import(line)]
-        if source.search(_TURNS_AWAY):
-            lines = []
+        lines = [] if source.search(_TURNS_AWAY) else _suspects(source)
         ending = [(line, True) for line in lines if _ends(line)]
         running = [(line, False) for line in lines if _runs_script(line)]
         source.memo[_worst_line] = next(iter(ending + running), None)
     return source.memo[_worst_line]
+
+
+def _suspects(source: Source) -> list[Line]:
+    return [line for block in source.body if block.line.keyword != "def" for line in _suspects_in(block)]
+
+
+@per_block
+def _suspects_in(statement: Block) -> list[Line]:
+    """The pattern is dear, so it never sees the bodies of functions."""
+    parts = (inner for part in (statement, *statement.clauses) for inner in (part, *part.own_blocks()))
+    return [part.line for part in parts if _SUSPECT.search(part.line.code) and _runs_on_import(part.line)]
 
 
 def _runs_on_import(line: Line) -> bool:
@@ -183,7 +192,7 @@ def _guard(line: Line, imported: bool) -> Iterator[Fix]:
 def _is_whole_script(block: Block) -> bool:
     """Whether a statement is the last of its file and the only one that does a script's work."""
     source = block.line.source
-    others = (line for line in source.search(_SUSPECT) if line is not block.line and _runs_on_import(line))
+    others = (line for line in _suspects(source) if line is not block.line)
     if block is not source.body[-1] or block.size > 1:
         return False
     return not any(_ends(line) or _runs_script(line) for line in others)
