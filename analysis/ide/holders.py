@@ -11,7 +11,8 @@ import libcst as cst
 from ..analysis import Analysis
 from ..callables import Call, frames
 from ..contract import Hook, Member
-from ..python.line import Line, walk
+from ..python.line import Line
+from ..python.nodes import walk
 from ..registrations import Argument, Registration
 from ..values import Class, Context, Value, options
 from .cursor import Bracket, Cursor, Written
