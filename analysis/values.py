@@ -172,8 +172,14 @@ class Partial(Value):
         self.keywords = keywords or {}
         self.site = callee.site
 
+    @property
+    def is_method(self) -> bool:
+        return isinstance(self.callee, Function) and self.callee.owner is not None and len(self.positional) == 1
+
 
 class Descriptor(Value):
+    setter: Value | None = None
+
     def __init__(self, type: str, function: Value) -> None:
         self.type = type
         """`property`, `cached_property`, `staticmethod` or `classmethod`."""
@@ -224,6 +230,8 @@ class Instance(Value):
         """The string that a member of a string enum is."""
         self.open = False
         """Whether it may have attributes that are not listed."""
+        self.loose = False
+        """Whether its data, and its class's defaults, may have been replaced unseen."""
 
 
 class Module(Value):

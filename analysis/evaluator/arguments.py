@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
+import libcst as cst
+
 from ..python.line import Site
 from ..registrations import Argument
-from ..values import Mapping, Sequence, Unknown, Value
+from ..values import Mapping, Unknown, Value
 from .branches import join
 from .containers import iterate, present, update
 
@@ -82,6 +84,12 @@ class Call:
     def values(self) -> list[Value]:
         return [*(argument.value for argument in (*self.positional, *self.keywords.values())), *self.unplaced]
 
+    @property
+    def is_discarded(self) -> bool:
+        """Whether the call is a whole statement."""
+        line, node = self.site
+        return any(type(statement) is cst.Expr and statement.value is node for statement in line.statements)
+
     def unknown(self, type: str | None = None) -> Unknown:
         return Unknown(self.site, type)
 
@@ -90,9 +98,7 @@ class Call:
         evaluator = self.evaluator
         for value in self.values():
             evaluator.host.lose(value, self.site, "`ctx` is passed to code that is not the plugin's, or is not known")
-            # An empty list or dict is handed over to be filled. One with contents is there to be read.
-            if isinstance(value, Sequence | Mapping) and not iterate(value) and getattr(value, "type", "") != "tuple":
-                value.open = True
+            evaluator.hand_over(value)
         return self.unknown()
 
 

@@ -6,7 +6,7 @@ import re
 
 import libcst as cst
 
-from ..values import Const, Either, External, Item, Mapping, Namespace, Sequence, Unknown, Value, text_of
+from ..values import Const, Either, External, Instance, Item, Mapping, Namespace, Sequence, Unknown, Value, text_of
 from .attributes import set_attribute
 from .branches import join
 from .containers import is_exact, iterate, present, put, sequence
@@ -108,6 +108,9 @@ def augment(frame: Frame, node: cst.AugAssign) -> None:
     if mutable and operator in _IN_PLACE:
         method = frame.evaluator.attribute(left, _IN_PLACE[operator], frame.site())
         frame.evaluator.call(method or frame.unknown(), [right], site=frame.site())
+    elif isinstance(left, Instance) and operator == "Add":
+        method = frame.evaluator.attribute(left, "__iadd__", frame.site())
+        assign(frame, node.target, frame.evaluator.call(method or frame.unknown(), [right], site=frame.site()))
     else:
         assign(frame, node.target, frame.evaluator.made(binary(operator, left, right, frame.site(node))))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from .evaluator import Evaluator
 
 _OUTSIDE_CONSTANTS = {"typing.TYPE_CHECKING": False, "os.sep": os.sep, "os.path.sep": os.sep}
+_CHANGES_DICT = re.compile(r"(?:__dict__|vars\(\w+\))(?:\.update\(|\[.*\]\s*=(?!=))")
 _PATH_PROPERTIES = ("parent", "name", "stem", "suffix", "parts")
 
 
@@ -63,10 +65,12 @@ def attribute(evaluator: Evaluator, owner: Value, name: str, site: Site) -> Valu
     if isinstance(owner, Super):
         made = owner.receiver.of if isinstance(owner.receiver, Instance) else owner.receiver
         found = class_attribute(made, name, after=owner.after) if isinstance(made, Class) else None
+        if found is None and name == "__init__" and isinstance(owner.receiver, Instance):
+            owner.receiver.loose |= isinstance(made, Class) and made.fields is not None
         return _bound(evaluator, found, owner.receiver, site) if found else Unknown(site)
     if isinstance(owner, Function):
         return owner.attributes.get(name) or _of_function(owner, name, site)
-    if isinstance(owner, Partial) and name == "__name__":
+    if isinstance(owner, Partial) and (name == "__name__" or owner.is_method):
         return attribute(evaluator, owner.callee, name, site)
     if isinstance(owner, Member) and isinstance(owner.owner, Context):
         return evaluator.host.read_further(owner, name, site)
@@ -125,11 +129,12 @@ def _of_instance(evaluator: Evaluator, instance: Instance, name: str, site: Site
     if found := instance.attributes.get(name):
         fixed = made is not None and (made.fields is not None or made.members is not None)
         # Once `register` has returned, any method may have changed the object.
-        changeable = evaluator.host.deferred and not fixed and isinstance(found, Const | Container)
-        return join([found, Unknown(site)]) if changeable else found
+        return _or_other_data(found, site) if instance.loose or (evaluator.host.deferred and not fixed) else found
     if name == "__dict__" or (name == "_asdict" and instance.row):
         entries = {key: Entry(Const(key, site), value) for key, value in instance.attributes.items()}
         fields = Mapping(entries, site, open=instance.open)
+        if _CHANGES_DICT.search(site.line.code):
+            instance.open = instance.loose = True
         return fields if name == "__dict__" else Member(fields, "copy", site)
     if made is None:
         return Unknown(site) if instance.open else None
@@ -140,12 +145,21 @@ def _of_instance(evaluator: Evaluator, instance: Instance, name: str, site: Site
         value = _bound(evaluator, found, instance, site)
         if isinstance(found, Descriptor) and found.type == "cached_property":
             evaluator.store(instance, instance.attributes, name, value)
-        return value
+        return _or_other_data(value, site) if instance.loose and value is found else value
     if instance.text and hasattr(str, name):
         return attribute(evaluator, instance.text, name, site)
     if isinstance(fallback := class_attribute(made, "__getattr__"), Function) and not name.startswith("__"):
         return evaluator.call(fallback, [instance, Const(name, site)], site=site)
     return Unknown(site) if found or instance.open or evaluator.host.deferred else None
+
+
+def _or_other_data(value: Value, site: Site) -> Value:
+    return join([value, Unknown(site)]) if isinstance(value, Const | Container) else value
+
+
+def _setter(made: Class, name: str) -> Value | None:
+    found = class_attribute(made, name) if made.bases or name in made.scope.names else None
+    return found.setter if isinstance(found, Descriptor) else None
 
 
 def set_attribute(evaluator: Evaluator, owner: Value, name: str, value: Value, site: Site) -> None:
@@ -154,6 +168,8 @@ def set_attribute(evaluator: Evaluator, owner: Value, name: str, value: Value, s
         for option in owners:
             with evaluator.branches.maybe(site.line):
                 set_attribute(evaluator, option, name, value, site)
+    elif isinstance(owner, Instance) and owner.of and (setter := _setter(owner.of, name)):
+        evaluator.call(setter, [owner, value], site=site)
     elif isinstance(owner, Instance | Function | Context):
         evaluator.store(owner, owner.attributes, name, value)
     elif isinstance(owner, Class | Module):

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from functools import partial
 
 import libcst as cst
 
-from ..python.block import Block, per_block
 from ..values import (
     BY_KEYWORD,
     BY_POSITION,
@@ -25,34 +23,26 @@ from ..values import (
     Partial,
     Passing,
     Sequence,
-    Unknown,
     Value,
 )
 from .arguments import Call
-from .attributes import class_attribute
 from .branches import NEXT, RETURN, join
 from .containers import present
-from .definitions import is_generator, outside_bases
+from .definitions import is_generator
+from .instances import instantiate
 from .library import call_external
-from .library.wrappers import CACHED, FIELD
+from .library.wrappers import CACHED
 from .methods import call_method
-from .operators import compare
 from .scopes import Frame, Scope
 
 MAX_DEPTH = 30
 MAX_RECURSION = 6
 
-_CHANGES_SELF = re.compile(r"self\.[\w.]+\s*(?:\(|\[.*=|[+|]?=(?!=))|[(,=]\s*self\s*(?:[,)]|$)|super\(|\.append\(")
-_RECORDS = ("pydantic.BaseModel", ".ProviderProfile")
-"""Outside classes whose keywords become attributes."""
-
 
 def invoke(callee: Value, call: Call) -> Value:
     evaluator = call.evaluator
     if isinstance(callee, Function):
-        if CACHED in callee.attributes and not call.values():
-            return _call_once(callee, call)
-        return _call_function(callee, call)
+        return _call_cached(callee, call) if CACHED in callee.attributes else _call_function(callee, call)
     if isinstance(callee, External):
         return call_external(callee, call)
     if isinstance(callee, Member):
@@ -60,7 +50,7 @@ def invoke(callee: Value, call: Call) -> Value:
     if isinstance(callee, Partial):
         return invoke(callee.callee, call.with_first(callee.positional, callee.keywords))
     if isinstance(callee, Class):
-        return _instantiate(callee, call)
+        return instantiate(callee, call)
     if isinstance(callee, Either):
         return _call_each(present(callee), call)
     if isinstance(callee, Instance) and (method := evaluator.attribute(callee, "__call__", call.site)):
@@ -68,11 +58,14 @@ def invoke(callee: Value, call: Call) -> Value:
     return call.give_away()
 
 
-def _call_once(function: Function, call: Call) -> Value:
-    """A cached function without arguments is the usual way to make one shared registry."""
-    if "<result>" not in function.attributes:
-        call.evaluator.store(function, function.attributes, "<result>", _call_function(function, call))
-    return function.attributes["<result>"]
+def _call_cached(function: Function, call: Call) -> Value:
+    """A cached function is the usual way to make one shared registry."""
+    if call.keywords or call.spread or not all(type(value) is Const for value in call.values()):
+        return _call_function(function, call)
+    slot = f"<result of {call.values()}>"
+    if slot not in function.attributes:
+        call.evaluator.store(function, function.attributes, slot, _call_function(function, call))
+    return function.attributes[slot]
 
 
 def _call_each(callees: list[Value], call: Call) -> Value:
@@ -130,12 +123,14 @@ def _enter(function: Function, call: Call) -> Value:
     evaluator, node = call.evaluator, function.node
     assert function.site is not None
     assert node is not None
+    evaluator.inputs.functions.add(node)
+    if function.block and is_generator(function.block) and call.is_discarded:
+        return call.unknown()
     scope = Scope("function", function.scope, evaluator.branches.guard)
     scope.function = function
     _bind_parameters(function, call, scope)
     frame = Frame(evaluator, scope, function.site.line)
     evaluator.entered.add(node)
-    evaluator.inputs.functions.add(node)
     evaluator.stack.append(node)
     if isinstance(node, cst.Lambda):
         evaluator.step(frame.line)
@@ -176,49 +171,3 @@ def _bind_parameters(function: Function, call: Call, scope: Scope) -> None:
         else:
             value = function.defaults.get(name) or call.unknown()
         scope.names[name] = value
-
-
-def _instantiate(made: Class, call: Call) -> Value:
-    evaluator = call.evaluator
-    if made.members is not None:
-        answers = [(member, compare("Equal", member.attributes["value"], call[0])) for member in made.members]
-        return join([member for member, equal in answers if equal is not False])
-    outside = outside_bases(made)
-    if "typing.TypedDict" in outside:
-        return invoke(External("dict"), call)
-    instance = evaluator.made(Instance(made, call.site))
-    initialiser = class_attribute(made, "__init__")
-    if isinstance(class_attribute(made, "__new__"), Function):
-        instance.open = True
-    if made.fields is not None and not isinstance(initialiser, Function):
-        _fill_fields(instance, made, call)
-        if "typing.NamedTuple" in outside:
-            instance.row = Sequence("tuple", [Item(instance.attributes[name]) for name in made.fields], call.site)
-        finish = class_attribute(made, "__post_init__")
-        if isinstance(finish, Function) and finish.block:
-            evaluator.inputs.functions.add(finish.node)
-            if _changes_self(finish.block):  # Most only validate, and a table may hold a thousand records.
-                evaluator.call(finish, [instance], site=call.site)
-    elif initialiser and not isinstance(initialiser, Unknown):
-        invoke(initialiser, call.with_first([instance]))
-    elif any(name.endswith(_RECORDS) for name in outside):
-        for name, argument in call.keywords.items():
-            evaluator.store(instance, instance.attributes, name, argument.value)
-    elif outside:
-        call.give_away()
-    return instance
-
-
-@per_block
-def _changes_self(method: Block) -> bool:
-    return any(_CHANGES_SELF.search(line.code) for line in method.lines[len(method.decorators) + 1 :])
-
-
-def _fill_fields(instance: Instance, made: Class, call: Call) -> None:
-    evaluator = call.evaluator
-    for index, name in enumerate(made.fields or ()):
-        value = call.get(index, name) or (None if call.spread else class_attribute(made, name))
-        if isinstance(value, Partial) and isinstance(value.callee, External) and value.callee.name == FIELD:
-            factory = value.keywords.get("default_factory")
-            value = evaluator.call(factory, site=call.site) if factory else value.keywords.get("default")
-        evaluator.store(instance, instance.attributes, name, value or call.unknown())

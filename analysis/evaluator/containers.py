@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from pathlib import Path
 from typing import Any
 
@@ -113,13 +113,21 @@ def sequence(type: str, items: list[Item], site: Site | None) -> Sequence:
     return Sequence(type, items[:MAX_ITEMS], site, open=len(items) > MAX_ITEMS)
 
 
+def open_up(mapping: Mapping, spared: Collection[object] = ()) -> None:
+    """Unknown keys are stored. They may replace the data that is there, as a user's settings replace the defaults."""
+    mapping.open = True
+    for key, entry in mapping.entries.items():
+        if type(entry.value) in (Const, Sequence, Mapping) and key not in spared:
+            mapping.entries[key] = entry._replace(value=Either([entry.value, Unknown(entry.value.site)]))
+
+
 def put(mapping: Mapping, key: Value, value: Value, *, maybe: bool) -> None:
     if isinstance(key, Either):
         for option in key.options:
             put(mapping, option, value, maybe=True)
     elif (filed := key_of(key)) is NO_KEY:
+        open_up(mapping)
         mapping.entries[key] = Entry(key, value, True)
-        mapping.open = True
     elif maybe and (old := mapping.entries.get(filed)):
         mapping.entries[filed] = Entry(old.key, join([old.value, value]), old.maybe)
     else:
@@ -132,16 +140,17 @@ def update(mapping: Mapping, other: Value, *, maybe: bool) -> None:
     maybe = maybe or len(choices) > 1
     for choice in choices:
         if isinstance(choice, Mapping):
+            if choice.open:
+                open_up(mapping)
             for entry in list(choice.entries.values()):
                 put(mapping, entry.key, entry.value, maybe=maybe or entry.maybe)
-            mapping.open |= choice.open
             continue
         for item in iterate(choice):
             pair = iterate(item.value)
             if len(pair) == 2:
                 put(mapping, pair[0].value, pair[1].value, maybe=maybe or item.maybe)
             else:
-                mapping.open = True
+                open_up(mapping)
 
 
 def lookup(mapping: Mapping, key: Value, default: Value | None, site: Site) -> Value:

@@ -20,6 +20,7 @@ _TARGETS = re.compile(
 _NAME = re.compile(r"\w+(?![\w(])")
 _YIELD = re.compile(r"\byield\b")
 _BARE_CALL = re.compile(r"[\w.]+\(")
+_ASSIGNED_CALL = re.compile(r"\w+\s*(?::[^=]*)?=\s*(\w+)[\w.]*\(")
 _ENUMS = ("enum.Enum", "enum.StrEnum", "enum.IntEnum", "enum.Flag", "enum.IntFlag")
 
 
@@ -44,12 +45,20 @@ def define(frame: Frame, block: Block) -> int:
 @per_block
 def _acting_lines(block: Block) -> list[Line]:
     """The decorators and bare calls in a class's body, through which defining it may fill a registry."""
-    calls = [child.line for child in block.body if _BARE_CALL.match(child.line.text)]
-    return [*{line.text: line for child in block.body for line in child.decorators}.values(), *calls]
+    lines = []
+    for child in (part for statement in block.body for part in (statement, *statement.clauses)):
+        lines += [child.line] if _BARE_CALL.match(child.line.text) else child.decorators
+        lines += _acting_lines(child) if child.body and child.line.keyword != "def" else ()
+    return [*{line.text: line for line in lines}.values()]
+
+
+@per_block
+def _called_for_members(block: Block) -> set[str]:
+    return {found[1] for child in block.body if (found := _ASSIGNED_CALL.match(child.line.text))}
 
 
 def _acts(scope: Scope, block: Block) -> bool:
-    return any(map(scope.mentions_own, _acting_lines(block)))
+    return any(map(scope.mentions_own, _acting_lines(block))) or any(map(scope.is_own, _called_for_members(block)))
 
 
 def parameters_of(line: Line, node: cst.FunctionDef | cst.Lambda) -> list[Parameter]:
@@ -104,7 +113,10 @@ def _decorated(frame: Frame, value: Value) -> Value:
             continue
         decorator = evaluator.expression(at, line.node.decorator)
         if line.text.endswith((".setter", ".deleter")) and frame.line.defines:
-            return frame.scope.own(frame.line.defines) or value
+            getter = frame.scope.own(frame.line.defines)
+            if isinstance(getter, Descriptor) and line.text.endswith(".setter"):
+                getter.setter = value
+            return getter or value
         value = evaluator.call(decorator, [value], site=at.site(line.node.decorator))
     return value
 
@@ -125,16 +137,26 @@ def _class(frame: Frame) -> Value:
     scope.pending = partial(_run_class_body, Frame(evaluator, scope, line))
     if _acts(frame.scope, line.block):
         scope.complete()
+        _tell_members_their_names(frame, made)
     outside = outside_bases(made)
     if "typing.NamedTuple" in outside:
         made.fields = annotated_fields(made)
     elif not outside.isdisjoint(_ENUMS):
         _make_members(made, is_text="str" in outside or "enum.StrEnum" in outside)
+    else:
+        made.fields = next((base.fields for base in bases if isinstance(base, Class) and base.fields), None)
     if evaluator.subclasses_watched:
         owners = (base.scope.own("__init_subclass__") for base in made.ancestry()[1:] if isinstance(base, Class))
         if hook := next(filter(None, owners), None):
             evaluator.call(hook.function if isinstance(hook, Descriptor) else hook, [made], keywords, site=made.site)
     return _decorated(frame, made)
+
+
+def _tell_members_their_names(frame: Frame, made: Class) -> None:
+    for name, member in list(made.scope.names.items()):
+        if isinstance(member, Instance) and member.of and member.of.scope.own("__set_name__"):
+            method = frame.evaluator.attribute(member, "__set_name__", frame.site())
+            frame.evaluator.call(method or frame.unknown(), [made, Const(name, member.site)], site=frame.site())
 
 
 def _run_class_body(frame: Frame) -> None:
@@ -160,16 +182,20 @@ def annotated_fields(made: Class) -> list[str]:
 
 def _make_members(enum: Class, *, is_text: bool) -> None:
     enum.scope.complete()
-    enum.members = []
+    enum.members, by_value = [], {}
     for name, value in enum.scope.names.items():
         if name.startswith("_") or isinstance(value, Lazy | Function | Descriptor):
             continue
         if isinstance(value, External) and value.name == "enum.auto" and is_text:
             value = Const(name.lower(), value.site)
+        if isinstance(value, Const) and value.value in by_value:
+            enum.scope.names[name] = by_value[value.value]
+            continue
         member = enum.scope.names[name] = Instance(enum, value.site)
         member.attributes = {"name": Const(name, value.site), "value": value}
         member.text = value if is_text and text_of(value) is not None else None
         enum.members.append(member)
+        by_value[value.value if isinstance(value, Const) else value] = member
 
 
 @per_block

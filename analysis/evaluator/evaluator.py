@@ -206,6 +206,7 @@ class Evaluator:
     run_suite = staticmethod(statements.run_suite)
     run_body = staticmethod(statements.run_body)
     spoil = spoiling.spoil
+    hand_over = spoiling.hand_over
 
     def step(self, line: Line, cost: int = 1) -> None:
         self._line = line

@@ -112,6 +112,10 @@ def _equal(left: Value, right: Value) -> bool | None:
             return None
     if isinstance(left, Instance) and isinstance(right, Instance):
         return False if left.of and left.of.members else None
+    for one, other in ((left, right), (right, left)):
+        is_enum = isinstance(one, Instance) and one.of and one.of.members
+        if isinstance(one, Instance) and isinstance(other, Const) and other.value is not None and not is_enum:
+            return None  # It may have an `__eq__`, or be a string.
     return False if isinstance(left, Const | Function | Class | Module) or isinstance(right, Const) else None
 
 

@@ -8,12 +8,23 @@ from typing import TYPE_CHECKING, Literal
 
 import libcst as cst
 
+from ..python.block import Block, per_block
 from ..python.line import Line, Site
 from ..values import Class, External, Function, Item, Unknown, Value
 
 if TYPE_CHECKING:
     from .branches import Guard
     from .evaluator import Evaluator
+
+
+@per_block
+def read_when_made(block: Block) -> frozenset[str]:
+    """The names that a definition may read at once: those in defaults, and in a class's own body."""
+    line = block.line
+    if line.keyword == "def":
+        return line.words - {line.defines} if "=" in line.text else frozenset()
+    inner = (read_when_made(part) for child in block.body for part in (child, *child.clauses))
+    return frozenset().union(line.words if line.keyword == "class" or line.parent else (), *inner) - {line.defines}
 
 
 class Lazy(Value):
@@ -25,6 +36,10 @@ class Lazy(Value):
         self._work_out = work_out
         self._value: Value | None = None
         self.guard = frame.evaluator.branches.guard
+
+    def reads(self, name: str) -> bool:
+        """Whether it is still put off, and would read a name."""
+        return self._value is None and name in read_when_made(self._line.block)
 
     def force(self) -> Value:
         if self._value is None:
@@ -69,6 +84,13 @@ class Scope:
         value = self.names.get(name)
         return value.force() if type(value) is Lazy else value
 
+    def catch_up_before_rebinding(self, name: str) -> None:
+        for value in list(self.names.values()):
+            if type(value) is Lazy and value.reads(name):
+                value = value.force()
+            if type(value) is Class and value.scope.pending and value.block and name in read_when_made(value.block):
+                value.scope.complete()
+
     def home(self, name: str) -> Scope | None:
         """The scope that a name is read from."""
         scope = self
@@ -84,11 +106,11 @@ class Scope:
 
     def mentions_own(self, line: Line) -> bool:
         """Whether a line names something of the plugin's own, so that running it later could give another result."""
-        for word in line.words:
-            home = self.home(word)
-            if home and type(home.names[word]) is not External:
-                return True
-        return False
+        return any(map(self.is_own, line.words))
+
+    def is_own(self, name: str) -> bool:
+        home = self.home(name)
+        return home is not None and type(home.names[name]) is not External
 
 
 class Frame:
@@ -109,4 +131,7 @@ class Frame:
 
     def bind(self, name: str, value: Value) -> None:
         home = self.scope.outer.get(name, self.scope)
+        if home.kind == "module" and name in home.names:
+            self.evaluator.step(self.line, len(home.names) >> 5)
+            home.catch_up_before_rebinding(name)
         self.evaluator.store(home, home.names, name, value)

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Set
 from typing import TYPE_CHECKING
 
+from .. import values
 from ..python.block import Block
 from ..python.line import Line
-from ..values import Class, Const, Container, Function, Instance, Unknown, Value, options
+from ..values import Class, Const, Container, Function, Instance, Member, Partial, Unknown, Value, options
 from .branches import join
+from .containers import iterate, open_up
 from .effects import definitions_in
 from .methods import changing
 from .scopes import Scope
@@ -18,15 +20,18 @@ if TYPE_CHECKING:
 
 
 def spoil(evaluator: Evaluator, skipped: Function | Class, arguments: Iterable[Value] = ()) -> None:
-    if skipped.block is None or skipped.scope is None:
+    if skipped.site is None or skipped.scope is None:
         return
-    effects = evaluator.inputs.effects(skipped.block)
+    block = skipped.site.line.block  # For a lambda, the statement around it.
+    effects = evaluator.inputs.effects(block)
     unknown = Unknown(skipped.site)
     for name in effects.grown | effects.globals:
         home = skipped.scope.home(name) or skipped.scope.module
         if name in effects.globals:
             evaluator.store(home, home.names, name, join([home.own(name) or unknown, unknown]))
         _open_up(evaluator, home.own(name))
+        if isinstance(skipped, Class):
+            _open_up(evaluator, skipped.scope.own(name))
     for argument in arguments:
         if effects.grown:
             _open_up(evaluator, argument)
@@ -38,7 +43,19 @@ def spoil(evaluator: Evaluator, skipped: Function | Class, arguments: Iterable[V
                 # A flag may also be set by what the function calls.
                 if name in effects.attributes or (isinstance(value, Const) and value.value in (None, False, True)):
                     evaluator.store(argument, argument.attributes, name, join([value, unknown]))
-    evaluator.registries.open_for(skipped.block)
+    evaluator.registries.open_for(block)
+
+
+def hand_over(evaluator: Evaluator, value: Value) -> None:
+    """Code that cannot be followed gets a value. It calls a function, fills an empty list or dict, and reads others."""
+    if isinstance(value, Function):
+        spoil(evaluator, value)
+    elif isinstance(value, Partial) and isinstance(value.callee, Function):
+        spoil(evaluator, value.callee, value.positional)
+    elif isinstance(value, Member) and value.name in ("append", "add", "extend", "update"):
+        _open_up(evaluator, value.owner)
+    elif isinstance(value, Container) and not iterate(value) and getattr(value, "type", "") != "tuple":
+        value.open = True
 
 
 class Registries:
@@ -82,3 +99,5 @@ def _open_up(evaluator: Evaluator, value: Value | None) -> None:
         if isinstance(option, Container):
             changing(evaluator, option)
             option.open = True
+            if isinstance(option, values.Mapping):
+                open_up(option)

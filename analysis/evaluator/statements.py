@@ -26,7 +26,7 @@ MAX_WHILE_TURNS = 500
 _LEAVES = RETURN | BREAK | CONTINUE
 _IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 _ASSIGNED = re.compile(r"(\w+)\s*(?::[^=]*)?=(?!=)")
-_ACCUMULATED = re.compile(r"(\w+)\s*(?:[-+*/|%]=|=(?!=).*\b\1\b)")
+_ACCUMULATED = re.compile(r"(\w+)\s*(?:[-+*/|%]=|=(?!=).*\b\1\b|=\s*(?:True|False)\b)")
 
 
 def run_suite(frame: Frame, blocks: Several[Block]) -> int:
@@ -180,7 +180,7 @@ def _loop(frame: Frame, block: Block, turns: Iterator[Item], target: cst.BaseExp
         if maybe:
             branches.enter(block.line)
             if isinstance(value, Unknown):
-                # One turn stands for any number, so a counter must not keep the value of the first.
+                # One turn stands for any number, so a counter or flag must not keep the value of the first.
                 for name in _accumulators(block):
                     if isinstance(frame.scope.names.get(name), Const):
                         frame.bind(name, frame.unknown())
@@ -208,8 +208,16 @@ def _loop(frame: Frame, block: Block, turns: Iterator[Item], target: cst.BaseExp
 def _for(frame: Frame, block: Block) -> int:
     node = block.line.node
     assert isinstance(node, cst.For)
-    items = frame.evaluator.iterate(evaluate(frame, node.iter), frame.site(node.iter))
-    return _loop(frame, block, iter(items), node.target)
+    iterable, site = evaluate(frame, node.iter), frame.site(node.iter)
+
+    def turns() -> Iterator[Item]:
+        done = len(iterable.items) if isinstance(iterable, Sequence) else 0
+        yield from frame.evaluator.iterate(iterable, site)
+        while isinstance(iterable, Sequence) and done < len(iterable.items):  # The body has added to its own list.
+            yield iterable.items[done]
+            done += 1
+
+    return _loop(frame, block, turns(), node.target)
 
 
 def _while(frame: Frame, block: Block) -> int:
@@ -297,7 +305,8 @@ def _with(frame: Frame, block: Block) -> int:
 
 
 def _expression(frame: Frame, node: cst.Expr) -> None:
-    evaluate(frame, node.value)
+    if type(node.value) is not cst.GeneratorExp:  # Nothing ever asks it for an item.
+        evaluate(frame, node.value)
 
 
 def _assign(frame: Frame, node: cst.Assign) -> None:

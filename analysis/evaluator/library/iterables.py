@@ -8,6 +8,7 @@ from ...values import (
     Instance,
     Item,
     Mapping,
+    Member,
     Namespace,
     Sequence,
     Value,
@@ -15,7 +16,7 @@ from ...values import (
 )
 from ..arguments import Call, Model
 from ..branches import join
-from ..containers import NotPlain, is_exact, iterate, plain, put, sequence, update
+from ..containers import NotPlain, is_exact, iterate, open_up, plain, put, sequence, update
 from ..operators import boolean, truth
 
 MAX_RANGE = 2000
@@ -30,8 +31,9 @@ def fill(mapping: Mapping, call: Call, *, maybe: bool) -> None:
     if call.positional:
         update(mapping, _as_data(call, call[0]), maybe=maybe)
     for name, argument in call.keywords.items():
-        put(mapping, Const(name, argument.site), argument.value, maybe=maybe)
-    mapping.open |= call.spread
+        put(mapping, Const(name, argument.site), argument.value, maybe=maybe or name in call.unsure)
+    if call.spread:
+        open_up(mapping, spared=call.keywords)
 
 
 def ordered(items: list[Item], call: Call) -> list[Item]:
@@ -113,6 +115,8 @@ def _applied(call: Call, function: Value, item: Item) -> Value:
 def _map(call: Call) -> Value:
     if len(call.positional) != 2:
         return call.give_away()
+    if call.is_discarded:
+        return call.unknown()
     return _made(call, [Item(_applied(call, call[0], item), item.maybe) for item in _items(call, 1)])
 
 
@@ -123,8 +127,10 @@ def _filter(call: Call) -> Value:
 
 
 def _next(call: Call) -> Value:
-    found = []
-    for item in _items(call):
+    found, items = [], _items(call)
+    if isinstance(iterator := call[0], Sequence) and iterator.type == "list":
+        call.evaluator.call(Member(iterator, "pop", call.site), [Const(0)], site=call.site)
+    for item in items:
         found.append(item.value)
         if not item.maybe:
             return join(found)
@@ -162,7 +168,7 @@ def _copy(call: Call, value: Value, depth: int) -> Value:
     elif isinstance(value, Instance):
         copy = Instance(value.of, value.site)
         copy.attributes = value.attributes | {name: argument.value for name, argument in call.keywords.items()}
-        copy.open = value.open or call.spread
+        copy.open, copy.loose = value.open or call.spread, value.loose or call.spread
     else:
         return value
     call.evaluator.step(call.site.line)
@@ -173,6 +179,10 @@ def _default_dict(call: Call) -> Value:
     mapping = call.evaluator.made(Mapping({}, call.site, open=len(call.positional) > 1))
     mapping.factory = call.get(0)
     return mapping
+
+
+def _insert_in_order(call: Call) -> Value:
+    return call.evaluator.call(Member(call[0], "append", call.site), [call[1]], site=call.site)
 
 
 MODELS: dict[str, Model] = {
@@ -188,6 +198,7 @@ MODELS: dict[str, Model] = {
     **dict.fromkeys(("dict", "collections.OrderedDict", "types.MappingProxyType"), _dict),
     "collections.defaultdict": _default_dict,
     "dict.fromkeys": _from_keys,
+    **dict.fromkeys(("bisect.insort", "heapq.heappush"), _insert_in_order),
     "zip": _zip,
     "enumerate": _enumerate,
     "range": _range,

@@ -91,7 +91,7 @@ def _hasattr(call: Call) -> Value:
     def has(owner: Value) -> bool | None:
         if isinstance(owner, Context):
             call.evaluator.host.probed.add(name)
-        if name is None or not isinstance(owner, Instance | Module | Class | Function):
+        if name is None or not isinstance(owner, Instance | Module | Class | Function | Partial):
             return None
         member = call.evaluator.attribute(owner, name, call.site)
         return None if isinstance(member, Unknown) else member is not None
@@ -105,7 +105,7 @@ def _setattr(call: Call) -> Value:
     if (name := text_of(call[1])) is not None:
         set_attribute(call.evaluator, owner, name, call[2], call.site)
     elif isinstance(owner, Instance):
-        owner.open = True
+        owner.open = owner.loose = True
     elif isinstance(owner, Module | Class):
         owner.scope.open = True
     return Const(None, call.site)
@@ -129,6 +129,9 @@ def _exec(call: Call) -> Value:
 
 
 def _vars(call: Call) -> Value:
+    if isinstance(made := call[0], Class):
+        made.scope.complete()
+        return Namespace(made.scope)
     known = isinstance(call[0], Module | Instance)
     return (known and call.evaluator.attribute(call[0], "__dict__", call.site)) or call.unknown()
 
@@ -137,21 +140,37 @@ def _dir(call: Call) -> Value:
     owner = call[0]
     if isinstance(owner, Context):
         call.evaluator.host.probed.add(None)
-    if not isinstance(owner, Module):
+    names: set[str] = set()
+    scopes = [owner.scope] if isinstance(owner, Module) else []
+    made = owner.of if isinstance(owner, Instance) else owner
+    if isinstance(made, Class) and not outside_bases(made):
+        scopes = [base.scope for base in made.ancestry() if isinstance(base, Class)]
+    if not scopes:
         return call.unknown()
-    names = [Item(Const(name, call.site)) for name in sorted(owner.scope.names)]
-    return call.evaluator.made(Sequence("list", names, call.site, open=owner.scope.open))
+    for scope in scopes:
+        scope.complete()
+        names.update(scope.names)
+    is_open = any(scope.open for scope in scopes) or (isinstance(owner, Instance) and owner.open)
+    names.update(owner.attributes if isinstance(owner, Instance) else ())
+    items = [Item(Const(name, call.site)) for name in sorted(names)]
+    return call.evaluator.made(Sequence("list", items, call.site, open=is_open))
 
 
 def _members(call: Call) -> Value:
-    if not isinstance(owner := call[0], Module):
+    if not isinstance(names := _dir(call), Sequence):
         return call.unknown()
     test, items = call.get(1, "predicate"), []
-    for key, value, _ in call.evaluator.modules.as_mapping(owner.scope).entries.values():
+    for key, _ in names.items:
+        value = call.evaluator.attribute(call[0], text_of(key) or "", call.site) or call.unknown()
         keep = truth(call.evaluator.call(test, [value], site=call.site)) if test else True
         if keep is not False:
             items.append(Item(row(key, value), keep is None))
-    return Sequence("list", items, call.site, open=owner.scope.open)
+    return Sequence("list", items, call.site, open=names.open)
+
+
+def _type(call: Call) -> Value:
+    value = call[0]
+    return value.of if isinstance(value, Instance) and value.of else call.unknown()
 
 
 def _is(kind: type[Value]) -> Model:
@@ -182,6 +201,7 @@ MODELS: dict[str, Model] = {
     **dict.fromkeys(("setattr", "object.__setattr__"), _setattr),
     "super": _super,
     **dict.fromkeys(("vars", "dataclasses.asdict"), _vars),
+    "type": _type,
     "dir": _dir,
     "globals": lambda call: Namespace(call.scope.module) if call.scope else call.unknown(),
     **dict.fromkeys(("exec", "eval", "locals"), _exec),

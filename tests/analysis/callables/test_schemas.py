@@ -8,7 +8,7 @@ PLUGIN = """
 
     SCHEMA = {
         "description": os.environ["ABOUT"],
-        "parameters": {"properties": {"text": TEXT, **os.extra()}, "required": ("text",), "enum": {1}},
+        "parameters": {"properties": {**os.extra(), "text": TEXT}, "required": ("text",), "enum": {1}},
     }
 
     def register(ctx):

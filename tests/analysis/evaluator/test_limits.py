@@ -19,6 +19,19 @@ OUT_OF_SIGHT = {
         "class Box:\n    def __init__(self): self.rows = []\n    def put(self, name): self.rows.append([name])\n"
         "box = Box()"
     ),
+    "a registry that a thread fills": (
+        "import threading\nT = []\ndef add(): T.append(['hidden'])\nthreading.Thread(target=lambda: add()).start()\n"
+        "def register(ctx):\n    for row in T: ctx.register_tool(*row)"
+    ),
+    "a table that a context manager lends out": (
+        "import contextlib\n@contextlib.contextmanager\ndef batch(ctx):\n    rows = []\n    yield rows\n"
+        "    for row in rows: ctx.register_tool(*row)\n"
+        "def register(ctx):\n    with batch(ctx) as rows: rows.append(['hidden'])"
+    ),
+    "fields that are not in their written order": (
+        "import dataclasses as d\n@d.dataclass\nclass T:\n    tag: str = d.field(kw_only=True, default='')\n"
+        "    name: str\n    about: str\ndef register(ctx):\n    ctx.register_tool(T('hidden', 'x').name)"
+    ),
     "a name from a setting": "import os\ndef register(ctx):\n    ctx.register_tool(os.environ['N'], 't', {}, print)",
     "a table from a library": "import lib\ndef register(ctx):\n    for row in lib.rows(): ctx.register_tool(*row)",
     "ctx given to a library": "import lib\ndef register(ctx):\n    lib.install(ctx)",
