@@ -230,6 +230,8 @@ class Instance(Value):
         """The string that a member of a string enum is."""
         self.open = False
         """Whether it may have attributes that are not listed."""
+        self.unsure: frozenset[str] = frozenset()
+        """The listed attributes that it may not have."""
         self.loose = False
         """Whether its data, and its class's defaults, may have been replaced unseen."""
 

@@ -98,7 +98,7 @@ class Call:
         evaluator = self.evaluator
         for value in self.values():
             evaluator.host.lose(value, self.site, "`ctx` is passed to code that is not the plugin's, or is not known")
-            evaluator.hand_over(value)
+            evaluator.spoiler.hand_over(value)
         return self.unknown()
 
 

@@ -89,7 +89,7 @@ def _set_item(frame: Frame, owner: Value, key: Value, value: Value, *, maybe: bo
             owner.items, owner.open = [Item(item.value, True) for item in owner.items], True
     elif isinstance(owner, Namespace):
         if (name := text_of(key)) is None:
-            owner.scope.open = True
+            evaluator.spoiler.bind_unknown_name(owner.scope)
         else:
             evaluator.store(owner.scope, owner.scope.names, name, value)
     elif isinstance(owner, External) and owner.name == "sys.modules":
@@ -123,3 +123,5 @@ def delete(frame: Frame, node: cst.Del) -> None:
         if isinstance(target, cst.Subscript):
             pop = frame.evaluator.attribute(evaluate(frame, target.value), "pop", frame.site())
             frame.evaluator.call(pop or frame.unknown(), [_key(frame, target)], site=frame.site())
+        elif isinstance(target, cst.Attribute) and isinstance(owner := evaluate(frame, target.value), Instance):
+            owner.unsure |= {target.attr.value}

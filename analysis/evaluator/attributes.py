@@ -171,6 +171,8 @@ def set_attribute(evaluator: Evaluator, owner: Value, name: str, value: Value, s
     elif isinstance(owner, Instance) and owner.of and (setter := _setter(owner.of, name)):
         evaluator.call(setter, [owner, value], site=site)
     elif isinstance(owner, Instance | Function | Context):
+        if isinstance(owner, Instance) and name not in owner.attributes and evaluator.branches.guard is not owner.guard:
+            owner.unsure |= {name}
         evaluator.store(owner, owner.attributes, name, value)
     elif isinstance(owner, Class | Module):
         owner.scope.own(name)

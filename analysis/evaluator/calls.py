@@ -115,7 +115,7 @@ def _call_function(function: Function, call: Call) -> Value:
 
 
 def _skip(function: Function, call: Call) -> Value:
-    call.evaluator.spoil(function, call.values())
+    call.evaluator.spoiler.skip(function, call.values())
     return call.unknown("coroutine" if function.is_async else None)
 
 

@@ -131,7 +131,7 @@ def _class(frame: Frame) -> Value:
     }
     if isinstance(metaclass := keywords.pop("metaclass", None), Class):
         bases.append(frame.unknown(line.node.name))
-        evaluator.spoil(metaclass)
+        evaluator.spoiler.skip(metaclass)
     scope = Scope("class", frame.scope.enclosing(), evaluator.branches.guard)
     made = scope.owner = Class(line.node.name.value, frame.site(line.node.name), bases, scope)
     scope.pending = partial(_run_class_body, Frame(evaluator, scope, line))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..python.block import Block, per_block
@@ -38,7 +37,7 @@ def effects_of(block: Block) -> Effects:
     )
 
 
-def definitions_in(source: Source) -> Mapping[str, list[Line]]:
+def definitions_in(source: Source) -> dict[str, list[Line]]:
     """The functions and methods that a call by each name may run. A class's name leads to its `__init__`."""
     if definitions_in not in source.memo:
         found = source.memo[definitions_in] = {}

@@ -32,7 +32,7 @@ from ..values import (
     Value,
     text_of,
 )
-from . import assignments, attributes, calls, containers, deferred, expressions, spoiling, statements
+from . import assignments, attributes, calls, containers, deferred, expressions, statements
 from .arguments import Call
 from .branches import LOADED_EARLIER, Branches, Guard, Owner, Table, join
 from .definitions import locals_of
@@ -40,6 +40,7 @@ from .host import Host
 from .inputs import Inputs
 from .modules import Modules
 from .scopes import Frame, Lazy, Scope
+from .spoiling import Spoiler
 
 MAX_STEPS = 100_000
 """A step is a statement or a turn of a loop. A large public plugin takes a few thousand."""
@@ -72,7 +73,7 @@ class Evaluator:
         self.branches = Branches()
         self.host = Host(self)
         self.modules = Modules(self)
-        self.registries = spoiling.Registries(self)
+        self.spoiler = Spoiler(self)
         self.stack: list[object] = []
         """The functions that are running."""
         self.entered: set[object] = set()
@@ -205,8 +206,6 @@ class Evaluator:
     invoke = staticmethod(calls.invoke)
     run_suite = staticmethod(statements.run_suite)
     run_body = staticmethod(statements.run_body)
-    spoil = spoiling.spoil
-    hand_over = spoiling.hand_over
 
     def step(self, line: Line, cost: int = 1) -> None:
         self._line = line

@@ -301,7 +301,7 @@ def _yield(frame: Frame, node: cst.Yield) -> Value:
         items = [Item(evaluate(frame, node.value) if node.value else Const(None))]
     for item in items:
         if isinstance(item.value, Container):  # What follows runs now, before a `with` has had its turn to fill it.
-            frame.evaluator.hand_over(item.value)
+            frame.evaluator.spoiler.hand_over(item.value)
     frame.yields += [Item(item.value, item.maybe or maybe) for item in items]
     return frame.unknown(node)
 

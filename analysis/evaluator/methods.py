@@ -195,10 +195,8 @@ def _of_namespace(owner: Namespace, name: str, call: Call) -> Value:
     if name in ("update", "setdefault"):
         names = Mapping({})
         put(names, call[0], call[1], maybe=False) if name == "setdefault" else fill(names, call, maybe=False)
-        scope.open |= names.open
-        for key in [key for key in scope.names if not key.startswith("__")] if names.open else ():
-            if isinstance(old := scope.own(key), Const):
-                evaluator.store(scope, scope.names, key, join([old, call.unknown()]))
+        if names.open:
+            evaluator.spoiler.bind_unknown_name(scope)
         for key, entry in names.entries.items():
             if isinstance(key, str) and not (name == "setdefault" and key in scope.names):
                 evaluator.store(scope, scope.names, key, entry.value)

@@ -34,6 +34,7 @@ MAX_TEXT = 1 << 20
 WIDE_FORMAT = re.compile(r"\d{4}")
 _WIDE_PERCENT = re.compile(r"%(?:\([^)]*\))?[^a-zA-Z%]*(?:\d{4}|\*)")
 
+_MAY_BE_FALSE = ("dict", "list", "set", "str", "int", "enum.IntEnum", "enum.IntFlag", "enum.Flag")
 _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "Add": operator.add,
     "Subtract": operator.sub,
@@ -68,7 +69,7 @@ def truth(value: Value) -> bool | None:
         for base in value.of.ancestry():
             if isinstance(base, Class) and (base.scope.own("__bool__") or base.scope.own("__len__")):
                 return None
-            if isinstance(base, External) and base.name in ("dict", "list", "set", "str", "int"):
+            if isinstance(base, External) and base.name in _MAY_BE_FALSE:
                 return None
     return None if isinstance(value, Unknown | External | Member) else True
 
@@ -113,9 +114,8 @@ def _equal(left: Value, right: Value) -> bool | None:
     if isinstance(left, Instance) and isinstance(right, Instance):
         return False if left.of and left.of.members else None
     for one, other in ((left, right), (right, left)):
-        is_enum = isinstance(one, Instance) and one.of and one.of.members
-        if isinstance(one, Instance) and isinstance(other, Const) and other.value is not None and not is_enum:
-            return None  # It may have an `__eq__`, or be a string.
+        if isinstance(one, Instance) and isinstance(other, Const) and other.value is not None:
+            return None  # It may have an `__eq__`, or be a string or a number.
     return False if isinstance(left, Const | Function | Class | Module) or isinstance(right, Const) else None
 
 

@@ -1,17 +1,15 @@
-"""Forget what a function may have changed, when it is not run."""
+"""Forget what code may have changed, when it is not run."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from .. import values
-from ..python.block import Block
 from ..python.line import Line
-from ..values import Class, Const, Container, Function, Instance, Member, Partial, Unknown, Value, options
-from .branches import join
+from ..values import Class, Const, Container, Function, Instance, Mapping, Member, Partial, Unknown, Value, options
+from .branches import Owner, Table, join
 from .containers import iterate, open_up
-from .effects import definitions_in
+from .effects import Effects, definitions_in
 from .methods import changing
 from .scopes import Scope
 
@@ -19,85 +17,113 @@ if TYPE_CHECKING:
     from .evaluator import Evaluator
 
 
-def spoil(evaluator: Evaluator, skipped: Function | Class, arguments: Iterable[Value] = ()) -> None:
-    if skipped.site is None or skipped.scope is None:
-        return
-    block = skipped.site.line.block  # For a lambda, the statement around it.
-    effects = evaluator.inputs.effects(block)
-    unknown = Unknown(skipped.site)
-    for name in effects.grown | effects.globals:
-        home = skipped.scope.home(name) or skipped.scope.module
-        if name in effects.globals:
-            evaluator.store(home, home.names, name, join([home.own(name) or unknown, unknown]))
-        _open_up(evaluator, home.own(name))
-        if isinstance(skipped, Class):
-            _open_up(evaluator, skipped.scope.own(name))
-    for argument in arguments:
-        if effects.grown:
-            _open_up(evaluator, argument)
-        if isinstance(argument, Instance):
-            argument.open = True
-            for name, value in list(argument.attributes.items()):
-                if name in effects.grown:
-                    _open_up(evaluator, value)
-                # A flag may also be set by what the function calls.
-                if name in effects.attributes or (isinstance(value, Const) and value.value in (None, False, True)):
-                    evaluator.store(argument, argument.attributes, name, join([value, unknown]))
-    evaluator.registries.open_for(block)
-
-
-def hand_over(evaluator: Evaluator, value: Value) -> None:
-    """Code that cannot be followed gets a value. It calls a function, fills an empty list or dict, and reads others."""
-    if isinstance(value, Function):
-        spoil(evaluator, value)
-    elif isinstance(value, Partial) and isinstance(value.callee, Function):
-        spoil(evaluator, value.callee, value.positional)
-    elif isinstance(value, Member) and value.name in ("append", "add", "extend", "update"):
-        _open_up(evaluator, value.owner)
-    elif isinstance(value, Container) and not iterate(value) and getattr(value, "type", "") != "tuple":
-        value.open = True
-
-
-class Registries:
-    """Opens the containers that a function may fill through any chain of calls, which are matched by name alone."""
+class Spoiler:
+    """What skipped functions call is matched to definitions by name alone, at any depth, and adds up."""
 
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
-        self._modules: list[tuple[Scope, Mapping[str, list[Line]]]] = []
+        self._modules: list[tuple[Scope, dict[str, list[Line]]]] = []
         self._followed: set[str] = set()
-        self._attributes: set[str] = set()
+        self._grown_attributes: set[str] = set()
+        self._assigned_attributes: set[str] = set()
+        self._globals: dict[tuple[Scope, str], None] = {}
 
-    def open_for(self, skipped: Block) -> None:
+    def skip(self, skipped: Function | Class, arguments: Iterable[Value] = ()) -> None:
+        if skipped.site is None or skipped.scope is None:
+            return
+        # For a lambda, the block is the statement around it.
+        effects = self._evaluator.inputs.effects(skipped.site.line.block)
+        for name in sorted(effects.grown | effects.globals):
+            home = skipped.scope.home(name) or skipped.scope.module
+            if name in effects.globals:
+                self._forget(home, home.names, name, home.own(name))
+            self._open(home.own(name))
+            if isinstance(skipped, Class):
+                self._open(skipped.scope.own(name))
+        self._follow(effects)
+        self._spoil_shared_state()
+        for argument in arguments:
+            if isinstance(argument, Instance):
+                self._spoil_receiver(argument, effects)
+            elif effects.grown or (isinstance(argument, Mapping) and self._passes_on(effects)):
+                self._open(argument)
+
+    def hand_over(self, value: Value) -> None:
+        """Outside code gets a value. It calls a function, fills an empty list or dict, and only reads any other."""
+        if isinstance(value, Function):
+            self.skip(value)
+        elif isinstance(value, Partial) and isinstance(value.callee, Function):
+            self.skip(value.callee, value.positional)
+        elif isinstance(value, Member) and value.name in ("append", "add", "extend", "update"):
+            self._open(value.owner)
+        elif isinstance(value, Container) and not iterate(value) and getattr(value, "type", "") != "tuple":
+            value.open = True
+
+    def bind_unknown_name(self, scope: Scope) -> None:
+        """It may be that of any constant in the module or class."""
+        scope.complete()
+        scope.open = True
+        for name in [name for name in scope.names if not name.startswith("__")]:
+            if isinstance(old := scope.own(name), Const):
+                self._forget(scope, scope.names, name, old)
+
+    def _follow(self, effects: Effects) -> None:
         evaluator = self._evaluator
         for source in evaluator.evaluation.loaded[len(self._modules) :]:
             self._modules.append((evaluator.modules.by_path[source.path].scope, definitions_in(source)))
             self._followed.clear()
-        pending = [evaluator.inputs.effects(skipped)]
-        for effects in pending:
-            self._attributes |= effects.grown_attributes
-            names = effects.called - self._followed
+        pending = [effects]
+        for caller in pending:
+            self._grown_attributes |= caller.grown_attributes
+            names = caller.called - self._followed
             self._followed |= names
             for scope, definitions in self._modules if names else ():
-                for name in sorted(definitions.keys() & names):
-                    for header in definitions[name]:
-                        pending.append(evaluator.inputs.effects(header.block))
-                        self._open(scope, pending[-1].grown)
-        if self._attributes:
-            for scope, _ in self._modules:
-                self._open(scope, self._attributes)
-            for instance in evaluator.instances:
-                for name in self._attributes & instance.attributes.keys():
-                    _open_up(evaluator, instance.attributes[name])
+                for header in (header for name in sorted(definitions.keys() & names) for header in definitions[name]):
+                    called = evaluator.inputs.effects(header.block)
+                    pending.append(called)
+                    self._globals |= {(scope, name): None for name in sorted(called.globals & scope.names.keys())}
+                    if header.defines != "__init__":
+                        self._assigned_attributes |= called.attributes
+                    for name in sorted(called.grown & scope.names.keys()):
+                        self._open(scope.own(name))
 
-    def _open(self, scope: Scope, names: Set[str]) -> None:
-        for name in sorted(scope.names.keys() & names):
-            _open_up(self._evaluator, scope.own(name))
+    def _passes_on(self, effects: Effects) -> bool:
+        return any(not effects.called.isdisjoint(definitions) for _, definitions in self._modules)
+
+    def _spoil_shared_state(self) -> None:
+        grown, assigned = self._grown_attributes, self._assigned_attributes
+        for scope, name in self._globals:
+            if isinstance(old := scope.own(name), Const):
+                self._forget(scope, scope.names, name, old)
+        for scope, _ in self._modules if grown else ():
+            for name in sorted(grown & scope.names.keys()):
+                self._open(scope.own(name))
+        for instance in self._evaluator.instances if grown or assigned else ():
+            for name, value in list(instance.attributes.items()):
+                if name in grown:
+                    self._open(value)
+                if name in assigned and _is_flag(value):
+                    self._forget(instance, instance.attributes, name, value)
+
+    def _spoil_receiver(self, receiver: Instance, effects: Effects) -> None:
+        receiver.open = True
+        for name, value in list(receiver.attributes.items()):
+            if name in effects.grown:
+                self._open(value)
+            if name in effects.attributes or name in self._assigned_attributes or _is_flag(value):
+                self._forget(receiver, receiver.attributes, name, value)
+
+    def _forget(self, owner: Owner, table: Table, name: str, old: Value | None) -> None:
+        self._evaluator.store(owner, table, name, join([old, Unknown(old.site)]) if old else Unknown())
+
+    def _open(self, value: Value | None) -> None:
+        for option in options(value) if value else ():
+            if isinstance(option, Container):
+                changing(self._evaluator, option)
+                option.open = True
+                if isinstance(option, Mapping):
+                    open_up(option)
 
 
-def _open_up(evaluator: Evaluator, value: Value | None) -> None:
-    for option in options(value) if value else ():
-        if isinstance(option, Container):
-            changing(evaluator, option)
-            option.open = True
-            if isinstance(option, values.Mapping):
-                open_up(option)
+def _is_flag(value: Value) -> bool:
+    return isinstance(value, Const) and value.value in (None, False, True)

@@ -70,6 +70,10 @@ def _callable(call: Call) -> Value:
     return boolean(agreed([answer(option) for option in options(call[0])]), call.site)
 
 
+def _may_lack(owner: Value, name: str) -> bool:
+    return isinstance(owner, Instance) and name in owner.unsure
+
+
 def _getattr(call: Call) -> Value:
     evaluator, default, found = call.evaluator, call.get(2), []
     for owner in options(call[0]):
@@ -83,7 +87,7 @@ def _getattr(call: Call) -> Value:
             else:
                 member = evaluator.attribute(owner, text, site)
                 found += [member or default or call.unknown()]
-                found += [default] if default and isinstance(member, External) else []
+                found += [default] if default and (isinstance(member, External) or _may_lack(owner, text)) else []
     return join(found)
 
 
@@ -94,7 +98,7 @@ def _hasattr(call: Call) -> Value:
         if name is None or not isinstance(owner, Instance | Module | Class | Function | Partial):
             return None
         member = call.evaluator.attribute(owner, name, call.site)
-        return None if isinstance(member, Unknown) else member is not None
+        return None if isinstance(member, Unknown) or _may_lack(owner, name) else member is not None
 
     name = text_of(call[1])
     return boolean(agreed([has(owner) for owner in options(call[0])]), call.site)
@@ -107,7 +111,7 @@ def _setattr(call: Call) -> Value:
     elif isinstance(owner, Instance):
         owner.open = owner.loose = True
     elif isinstance(owner, Module | Class):
-        owner.scope.open = True
+        call.evaluator.spoiler.bind_unknown_name(owner.scope)
     return Const(None, call.site)
 
 
