@@ -80,6 +80,8 @@ class Inputs:
         header = line.outer_function
         if header is None or header.node is None or header.node in self.functions or self._has_word(line):
             return False
+        if any(outer.is_retired for outer in line.ancestors() if outer.keyword == "def" or outer in self._effects):
+            return False
         if any(self._effects[outer] != effects_of(outer.block) for outer in line.ancestors() if outer in self._effects):
             return False
         # A line can also change what its neighbours mean, as an assignment to `ctx` does.

@@ -111,6 +111,16 @@ def test_an_edit_is_noticed_in_what_a_function_calls_that_was_not_run(tmp_path):
         assert report.analysis.evaluation.complete == is_complete
 
 
+def test_a_nested_function_is_replaced_with_its_body(tmp_path):
+    text = "def register(ctx): ...\ndef outer():\n    x = 1\n    def inner():\n        return 1\n    return x\n"
+    write(tmp_path, text)
+    files = Files()
+    before = check(Plugin(tmp_path, files))
+    files.open(tmp_path / "__init__.py", text.replace("inner():\n        return 1", "other():\n        return 2"))
+    after = check(Plugin(tmp_path, files), previous=before.analysis)
+    assert outcome(after) == outcome(check(Plugin(tmp_path, files.snapshot())))
+
+
 def test_a_new_file_is_noticed(tmp_path):
     write(tmp_path, "from .extra import register\n")
     files = Files()
