@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from ...values import (
     Class,
     Const,
@@ -174,6 +176,8 @@ def _members(call: Call) -> Value:
 
 def _type(call: Call) -> Value:
     value = call[0]
+    if isinstance(value, External) and value.name in sys.stdlib_module_names:
+        return External("types.ModuleType", call.site)
     return value.of if isinstance(value, Instance) and value.of else call.unknown()
 
 
