@@ -10,23 +10,21 @@ from typing import Any
 
 import libcst as cst
 
-from ..python.block import Block, per_block
-from ..values import Const, Instance, Item, Sequence, Unknown, Value
+from ..python.block import Block
+from ..values import Const, Instance, Sequence, Unknown, Value
 from . import imports
 from .assignments import assign, assign_lazily, augment, delete
 from .branches import BREAK, CONTINUE, NEXT, RAISE, RETURN
 from .definitions import define
 from .expressions import evaluate
+from .loops import run_for, run_while
 from .narrowing import split
 from .operators import compare, truth
 from .scopes import Frame
 
-MAX_WHILE_TURNS = 500
-
 _LEAVES = RETURN | BREAK | CONTINUE
 _IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 _ASSIGNED = re.compile(r"(\w+)\s*(?::[^=]*)?=(?!=)")
-_ACCUMULATED = re.compile(r"(\w+)\s*(?:[-+*/|%]=|=(?!=).*\b\1\b|=\s*(?:True|False)\b)")
 
 
 def run_suite(frame: Frame, blocks: Several[Block]) -> int:
@@ -162,82 +160,6 @@ def _match(frame: Frame, block: Block) -> int:
     return _choose(frame, block, block.body, test)
 
 
-@per_block
-def _accumulators(loop: Block) -> list[str]:
-    return [found[1] for line in loop.lines if (found := _ACCUMULATED.match(line.code))]
-
-
-def _loop(frame: Frame, block: Block, turns: Iterator[Item], target: cst.BaseExpression | None) -> int:
-    branches, exits, goes_on = frame.evaluator.branches, 0, True
-    later_turns = None
-    for value, maybe in turns:
-        frame.line = block.line
-        frame.evaluator.step(block.line)
-        # A loop that retries, or fetches page after page, tells nothing new by going on.
-        only_counts = type(value) is Const and not isinstance(value.value, str)
-        if is_last := only_counts and later_turns is not None and frame.evaluator.has_speculated_enough:
-            value, maybe = frame.unknown(), True
-        if maybe:
-            branches.enter(block.line)
-            if isinstance(value, Unknown):
-                # One turn stands for any number, so a counter or flag must not keep the value of the first.
-                for name in _accumulators(block):
-                    if isinstance(frame.scope.names.get(name), Const):
-                        frame.bind(name, frame.unknown())
-        if target:
-            assign(frame, target, value)
-        flow = run_body(frame, block)
-        if maybe:
-            branches.leave_maybe()
-            flow |= NEXT
-        exits |= flow & (RETURN | BREAK | RAISE)
-        if not flow & (NEXT | CONTINUE):
-            goes_on = False
-            break
-        if flow & (RETURN | BREAK) and later_turns is None:
-            later_turns = branches.enter(block.line, interruptible=True)
-        if is_last:
-            break
-    after = (run_body(frame, block.clauses[0]) if block.clauses else NEXT) if goes_on else 0
-    if later_turns:
-        branches.leave()
-        branches.recall(later_turns)
-    return exits & ~BREAK | after | (NEXT if exits & BREAK else 0)
-
-
-def _for(frame: Frame, block: Block) -> int:
-    node = block.line.node
-    assert isinstance(node, cst.For)
-    iterable, site = evaluate(frame, node.iter), frame.site(node.iter)
-
-    def turns() -> Iterator[Item]:
-        done = len(iterable.items) if isinstance(iterable, Sequence) else 0
-        yield from frame.evaluator.iterate(iterable, site)
-        while isinstance(iterable, Sequence) and done < len(iterable.items):  # The body has added to its own list.
-            yield iterable.items[done]
-            done += 1
-
-    return _loop(frame, block, turns(), node.target)
-
-
-def _while(frame: Frame, block: Block) -> int:
-    node, guard = block.line.node, frame.evaluator.branches.guard
-    assert isinstance(node, cst.While)
-
-    def turns() -> Iterator[Item]:
-        for _ in range(MAX_WHILE_TURNS):
-            frame.line = block.line
-            holds = truth(evaluate(frame, node.test))
-            if holds is False:
-                return
-            if holds is None or frame.evaluator.branches.guard is not guard:
-                break
-            yield Item(Const(None))
-        yield Item(frame.unknown(), True)
-
-    return _loop(frame, block, turns(), None)
-
-
 def _try(frame: Frame, block: Block) -> int:
     evaluator = frame.evaluator
     clauses = {clause.line.keyword: clause for clause in block.clauses}
@@ -362,8 +284,8 @@ _COMPOUND: dict[str, Callable[[Frame, Block], int]] = {
     "class": define,
     "if": _readable(_if),
     "match": _readable(_match),
-    "for": _readable(_for),
-    "while": _readable(_while),
+    "for": _readable(run_for),
+    "while": _readable(run_while),
     "try": _readable(_try),
     "with": _readable(_with),
     **dict.fromkeys(("elif", "else", "except", "finally", "case", "@"), _unreadable),

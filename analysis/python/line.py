@@ -12,7 +12,7 @@ import libcst as cst
 from ..text import Span
 from .fragments import Fragment, parse
 from .lines import STRINGS_AND_COMMENTS
-from .nodes import children, walk  # noqa: F401
+from .nodes import walk
 from .tables import Table
 
 if TYPE_CHECKING:
