@@ -99,6 +99,8 @@ class Call:
         for value in self.values():
             evaluator.host.lose(value, self.site, "`ctx` is passed to code that is not the plugin's, or is not known")
             evaluator.spoiler.hand_over(value)
+            if isinstance(value, Mapping) and self.is_discarded:  # A call whose result is not used is for its effect.
+                evaluator.spoiler.add_to(value)
         return self.unknown()
 
 

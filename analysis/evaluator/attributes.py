@@ -69,7 +69,7 @@ def attribute(evaluator: Evaluator, owner: Value, name: str, site: Site) -> Valu
             owner.receiver.loose |= isinstance(made, Class) and made.fields is not None
         return _bound(evaluator, found, owner.receiver, site) if found else Unknown(site)
     if isinstance(owner, Function):
-        return owner.attributes.get(name) or _of_function(owner, name, site)
+        return owner.attributes.get(name) or _of_function(evaluator, owner, name, site)
     if isinstance(owner, Partial) and (name == "__name__" or owner.is_method):
         return attribute(evaluator, owner.callee, name, site)
     if isinstance(owner, Member) and isinstance(owner.owner, Context):
@@ -84,9 +84,13 @@ def _of_constant(owner: Const, name: str, site: Site) -> Value | None:
     return Member(owner, name, site) if hasattr(owner.value, name) else None
 
 
-def _of_function(function: Function, name: str, site: Site) -> Value | None:
+def _of_function(evaluator: Evaluator, function: Function, name: str, site: Site) -> Value | None:
     if name == "__name__":
         return Const(function.name, function.site)
+    if name == "__doc__" and function.block and function.block.body and "__wrapped__" not in function.attributes:
+        evaluator.inputs.functions.add(function.node)
+        if function.block.body[0].line.words - {"r", "u"}:
+            return Const(None, site)
     return Unknown(site, "str" if name == "__doc__" else None) if name.startswith(("__", "cache_")) else None
 
 

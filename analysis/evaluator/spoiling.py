@@ -59,6 +59,10 @@ class Spoiler:
         elif isinstance(value, Container) and not iterate(value) and getattr(value, "type", "") != "tuple":
             value.open = True
 
+    def add_to(self, container: Container) -> None:
+        changing(self._evaluator, container)
+        container.open = True
+
     def bind_unknown_name(self, scope: Scope) -> None:
         """It may be that of any constant in the module or class."""
         scope.complete()
@@ -119,8 +123,7 @@ class Spoiler:
     def _open(self, value: Value | None) -> None:
         for option in options(value) if value else ():
             if isinstance(option, Container):
-                changing(self._evaluator, option)
-                option.open = True
+                self.add_to(option)
                 if isinstance(option, Mapping):
                     open_up(option)
 

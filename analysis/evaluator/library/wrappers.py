@@ -94,6 +94,7 @@ MODELS: dict[str, Model] = {
     **{name: _descriptor(name) for name in ("property", "staticmethod", "classmethod")},
     "functools.cached_property": _descriptor("cached_property"),
     "functools.partial": _partial,
+    "types.MethodType": _partial,
     "functools.wraps": lambda call: Partial(External("functools.update_wrapper"), [], {"wrapped": call[0]}),
     "functools.update_wrapper": _update_wrapper,
     **dict.fromkeys(("functools.cache", "functools.lru_cache"), _cache),

@@ -32,6 +32,9 @@ OUT_OF_SIGHT = {
         "import dataclasses as d\n@d.dataclass\nclass T:\n    tag: str = d.field(kw_only=True, default='')\n"
         "    name: str\n    about: str\ndef register(ctx):\n    ctx.register_tool(T('hidden', 'x').name)"
     ),
+    "a dict that a library adds to": (
+        "import lib\nT = {'a': 1}\nlib.extend(T)\ndef register(ctx):\n    for name in T: ctx.register_tool(name)"
+    ),
     "a name from a setting": "import os\ndef register(ctx):\n    ctx.register_tool(os.environ['N'], 't', {}, print)",
     "a table from a library": "import lib\ndef register(ctx):\n    for row in lib.rows(): ctx.register_tool(*row)",
     "ctx given to a library": "import lib\ndef register(ctx):\n    lib.install(ctx)",
