@@ -18,7 +18,9 @@ from .text import Document, Span, Unreadable
 
 _STATEMENT = re.compile(r"^(?:import|from)\b")
 _FURTHER_ON = re.compile(r"[;:][ \t]*(?=(?:import|from)\b)")
-_CALL = re.compile(r"""(?:import_module|__import__)\(\s*["'](\w[\w.]*)["']\s*\)""")
+_CALL = re.compile(
+    r"""(?:import_module|__import__)\(\s*(?:name=)?["'](\w[\w.]*)["']\s*(?:,\s*(?:package=)?__\w+__\s*)?\)"""
+)
 _CALLERS = frozenset(("import_module", "__import__"))
 _BRANCHING = frozenset(("def", "lambda", "if", "elif", "else", "try", "except", "and", "or", "import"))
 _FROM = re.compile(r"from\s*(\.*)([\w.]*)[\s\\]*\bimport\b")

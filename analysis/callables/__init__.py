@@ -4,11 +4,12 @@ from .bodies import body_of
 from .callee import Callee, callees, until_edited
 from .fallbacks import parameter_alternatives
 from .frames import Frame, frames, mismatches
-from .keys import Reach, Read
+from .keys import Reach
 from .literals import described, type_of
 from .results import Result
 from .signatures import Call, Mismatch, Problem, Signature, quoted, signatures, uncallable
 from .unmet import unmet_reads
+from .usages import Read
 
 __all__ = [
     "Call",

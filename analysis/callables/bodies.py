@@ -24,6 +24,8 @@ CALLED = "()"
 MAX_NESTING = 60
 """What lies deeper in one expression is not looked at."""
 
+_LOGGING = re.compile(r"print\(|[\w.]*\.(?:debug|info|warning|error|exception|print_exc)\(")
+
 
 class Binding(NamedTuple):
     line: Line
@@ -153,6 +155,17 @@ def dotted(node: cst.CSTNode | None) -> tuple[str, ...] | None:
     """The names of `a.b.c`, or None for any other expression."""
     name = dotted_name(node)
     return tuple(name.split(".")) if name else None
+
+
+def callee_names(node: cst.BaseExpression) -> tuple[str, ...]:
+    """The names of what is called: `a.b`, `Api().get` or `super().run`. Nothing for any other expression."""
+    if isinstance(node, cst.Attribute) and isinstance(node.value, cst.Call) and (maker := dotted(node.value.func)):
+        return (*maker, CALLED, node.attr.value)
+    return dotted(node) or ()
+
+
+def only_logs(line: Line) -> bool:
+    return _LOGGING.match(line.text) is not None
 
 
 @lru_cache(maxsize=512)

@@ -27,6 +27,11 @@ def outside_calls(analysis: Analysis, body: Body, known: Collection[Body] = ()) 
     ]
 
 
+def calls_beside(body: Body) -> list[Line]:
+    """The lines of the function's own file that seem to call it."""
+    return _calls(body.header.source, body.header.defines) if body.block and body.header.defines else []
+
+
 def may_pass(call: Line, key: str) -> bool:
     """Whether the function that makes a call has the key anywhere in its text."""
     caller = call.outer_function or call

@@ -12,16 +12,20 @@ from ..python.line import Site
 from ..text import LINE_BREAK, Edit, Span, insert
 from ..values import Function, Mapping, Parameter, text_of
 from .bodies import body_of
+from .callers import calls_beside
 from .literals import literal
 from .schemas import site_of_key
 
 _ASYNC = re.compile(r"async\s+")
+_NEEDS_COROUTINE = ("await", "asyncio", "create_task", "spawn_task", "run_until_complete")
 _MULTILINE_STRING = re.compile(r"\"\"\"|'''|\\[\r\n]")
 
 
 def rename_parameter(function: Function, parameter: Parameter, name: str) -> list[Edit]:
     body = body_of(function)
     if body is None or parameter.node is None or name in body.parameters or body.uses(name):
+        return []
+    if any(re.search(rf"[(,]\s*{parameter.name}\s*=(?!=)", line.code) for line in calls_beside(body)):
         return []
     sites = [Site(body.header, parameter.node.name), *body.uses(parameter.name)]
     return [Edit(site.span, name) for site in sites]
@@ -47,10 +51,12 @@ def default_to_none(function: Function, names: Collection[str]) -> list[Edit]:
 
 
 def drop_async(function: Function) -> list[Edit]:
-    """Make an `async def` that awaits nothing an ordinary function."""
+    """Make an `async def` an ordinary function, if it awaits nothing and its file does not await it."""
     body = body_of(function)
     keyword = body and _ASYNC.match(body.header.text)
     if not body or not keyword or body.mentions("await") or (body.block and body.block.body and body.mentions("async")):
+        return []
+    if any(not line.words.isdisjoint(_NEEDS_COROUTINE) for line in calls_beside(body)):
         return []
     start = body.header.span.start
     return [Edit(Span(body.header.source.document, start, start + keyword.end()), "")]

@@ -8,25 +8,21 @@ from typing import NamedTuple
 
 import libcst as cst
 
-from ..python.block import Block
 from ..python.line import Line, Site, dotted_name
 from ..values import Const, Entry, Mapping, Unknown, Value
-from .bodies import CALLED, MAX_NESTING, Binding, Body, dotted, per_body
+from .bodies import MAX_NESTING, Body, callee_names, dotted, only_logs, per_body
+from .flow import falls_through, is_dead, reaching
 from .literals import UNKNOWN, literal, type_of
+from .outside import annotated, by_convention
 
-_ONE_CALL = re.compile(r"return (await )?(?!dict\(|asyncio\.run\()([^\W\d][\w.]*)\((.*)\)\s*", re.DOTALL)
+_ONE_CALL = re.compile(r"return (await )?(?!dict\(|asyncio\.|loop\.)([^\W\d][\w.]*)\((.*)\)\s*", re.DOTALL)
 _BRACKET = re.compile(r"[()]")
-_LOGGING = re.compile(r"print\(|[\w.]*\.(?:debug|info|warning|error|exception|print_exc)\(")
-_CALL = re.compile(r"(?:await )?[\w.]+\(|assert\b")
-_CASE = re.compile(r"==|\bin\b|\bisinstance\b")
-_CONVENTIONS = re.compile(
-    r"(?P<dict>\.(?:to_dict|as_dict|_asdict|model_dump)|(?:\b(?:r|res|resp|response)|\.(?:get|post)\(\))\.json)$"
-    r"|(?P<list>\.(?:split|splitlines|readlines|fetchall))$"
-    r"|(?P<str>\.(?:replace|sub|strip|upper|lower))$"
-    r"|(?P<bool>\.(?:startswith|endswith|is_file|is_dir))$"
-    r"|(?P<bytes>\.read_bytes|\bdumps\(\)\.encode)$"
-)
+_RUNS_LOOP = re.compile(r"asyncio\.run|.*\.run_until_complete")
 _MAX_HOPS = 4
+
+
+Condition = tuple[str, str, bool]
+"""A dotted name, the key that it is called with if any, and whether that must be true."""
 
 
 class Exit(NamedTuple):
@@ -39,7 +35,13 @@ class Exit(NamedTuple):
     called: bool = False
     awaits: int = 0
     tested: bool = False
-    """Whether the function looks at the value before returning it, and so may have changed it or kept None back."""
+    """Whether the function looks at the value before returning it, and so may have kept None back."""
+    changed: bool = False
+    """Whether it does more with the value than ask if there is one and log it."""
+    conditions: tuple[Condition, ...] = ()
+    """Those within the expression."""
+    picked: bool = False
+    """Whether `names` is a table, of which any one function is called."""
     variable: Site | None = None
     """The use of a variable with several assignments. Which one reaches it is unknown, so they must agree."""
 
@@ -51,8 +53,10 @@ def exits(body: Body) -> list[Exit]:
         return list(_exits(body, (Site(header, body.node.body),)))
     if any(body.find(line, cst.Yield) for line in body.mentions("yield") if line in body.lines):
         return [Exit((Site(header, body.node.name),), Unknown(type="generator"))]
-    found = [each for line in body.lines if "return" in line.text for each in _returned(body, line)]
-    if body.block and _falls_through(body.block, returns=bool(found)):
+    found = [
+        each for line in body.lines if "return" in line.text and not is_dead(line) for each in _returned(body, line)
+    ]
+    if body.block and falls_through(body.block, returns=bool(found)):
         found.append(Exit((Site(header, body.node.name),), Const(None)))
     return found
 
@@ -65,10 +69,14 @@ def precise(site: Site) -> Site:
 
 def _returned(body: Body, line: Line) -> Iterator[Exit]:
     # Most lines are `return json.dumps({...})`, and their arguments are dear to parse and tell nothing.
-    if (call := _ONE_CALL.fullmatch(line.code)) and _balanced(call[3]):
+    if (
+        (call := _ONE_CALL.fullmatch(line.code))
+        and _balanced(call[3])
+        and ("." in call[2] or not body.bindings(call[2]))
+    ):
         names = tuple(call[2].split("."))
         tested = line.parent is not None and line.parent.code.startswith(f"if {call[2]}(")
-        yield Exit((Site(line),), _by_convention(call[2]), names, called=True, awaits=bool(call[1]), tested=tested)
+        yield Exit((Site(line),), by_convention(call[2]), names, called=True, awaits=bool(call[1]), tested=tested)
     elif "return" in line.words:
         if line.node is None:
             yield Exit((Site(line),))
@@ -77,12 +85,6 @@ def _returned(body: Body, line: Line) -> Iterator[Exit]:
                 yield from _exits(body, (Site(line, statement.value),))
             else:
                 yield Exit((Site(line, statement),), Const(None))
-
-
-def _by_convention(callee: str) -> Value:
-    """What a method gives whose owner is unknown, where its name says."""
-    found = _CONVENTIONS.search(callee)
-    return Unknown(type=found.lastgroup) if found else UNKNOWN
 
 
 def _spelled(callee: cst.BaseExpression) -> str:
@@ -111,21 +113,29 @@ def _exits(body: Body, trail: tuple[Site, ...], depth: int = 0) -> Iterator[Exit
     if depth == MAX_NESTING:
         yield Exit(trail)
     elif isinstance(node, cst.IfExp):
-        yield from branch(node.body)
-        yield from branch(node.orelse)
+        negated = isinstance(node.test, cst.UnaryOperation) and isinstance(node.test.operator, cst.Not)
+        name = dotted_name(node.test.expression if isinstance(node.test, cst.UnaryOperation) else node.test)
+        for part, holds in ((node.body, not negated), (node.orelse, negated)):
+            chosen = ((name, "", holds),) if name else ()
+            yield from (found._replace(conditions=found.conditions + chosen) for found in branch(part))
     elif isinstance(node, cst.BooleanOperation):
         if isinstance(node.operator, cst.Or):
             yield from (found._replace(tested=True) for found in branch(node.left))
         else:
             yield Exit(trail)
         yield from branch(node.right)
+    elif isinstance(node, cst.Await) and (worker := _in_thread(node.expression)):
+        yield Exit(trail, names=worker, called=True)
     elif awaited := _awaited(node):
         for found in branch(awaited):
             yield found._replace(trail=(*trail, *found.trail[len(trail) :]), awaits=found.awaits + 1)
     elif node and (value := literal(Site(line, node))) is not UNKNOWN:
         yield Exit(trail, value)
     elif isinstance(node, cst.Call):
-        yield Exit(trail, _by_convention(_spelled(node.func)), _callee(node.func), called=True)
+        if table := _table(body, node.func):
+            yield Exit(trail, names=table, called=True, picked=True, variable=trail[-1])
+        else:
+            yield Exit(trail, by_convention(_spelled(node.func)), callee_names(node.func), called=True)
     elif isinstance(node, cst.Name) and body.bindings(node.value):
         yield from _local(body, trail, node.value)
     elif isinstance(node, cst.Name) and node.value in body.parameters and _is_narrowed(body, node.value):
@@ -134,10 +144,21 @@ def _exits(body: Body, trail: tuple[Site, ...], depth: int = 0) -> Iterator[Exit
         yield Exit(trail, names=dotted(node) or ())
 
 
-def _callee(node: cst.BaseExpression) -> tuple[str, ...]:
-    if isinstance(node, cst.Attribute) and isinstance(node.value, cst.Call) and (maker := dotted(node.value.func)):
-        return (*maker, CALLED, node.attr.value)
-    return dotted(node) or ()
+def _table(body: Body, callee: cst.BaseExpression | None) -> tuple[str, ...] | None:
+    """The name of the table in `ACTIONS[name]` or `ACTIONS.get(name)`, or in the one assignment of a variable."""
+    if isinstance(callee, cst.Name) and callee.value not in body.parameters:
+        bindings = body.bindings(callee.value)
+        callee = bindings[0].value if len(bindings) == 1 else None
+    match callee:
+        case cst.Subscript(value=table) | cst.Call(func=cst.Attribute(value=table, attr=cst.Name("get")), args=[_]):
+            return dotted(table)
+    return None
+
+
+def _in_thread(node: cst.CSTNode | None) -> tuple[str, ...] | None:
+    if isinstance(node, cst.Call) and dotted_name(node.func) == "asyncio.to_thread" and node.args:
+        return dotted(node.args[0].value)
+    return None
 
 
 def _is_narrowed(body: Body, name: str) -> bool:
@@ -147,42 +168,49 @@ def _is_narrowed(body: Body, name: str) -> bool:
 
 
 def _awaited(node: cst.CSTNode | None) -> cst.BaseExpression | None:
-    if isinstance(node, cst.Call) and dotted(node.func) == ("asyncio", "run") and node.args:
+    if isinstance(node, cst.Call) and _RUNS_LOOP.fullmatch(_spelled(node.func)) and node.args:
         return node.args[0].value
     return node.expression if isinstance(node, cst.Await) else None
 
 
 def _local(body: Body, trail: tuple[Site, ...], name: str) -> list[Exit]:
-    latest = _latest(body.bindings(name), trail[-1].line)
-    bindings = [latest] if latest else body.bindings(name)
+    latest = reaching(body.bindings(name), trail[-1].line)
+    bindings = latest or body.bindings(name)
     circular = any(dotted_name(site.node) == name for site in trail[:-1])
     if (
         (not latest and (circular or name in body.parameters))
         or len(trail) > _MAX_HOPS
         or any(not value for _, value in bindings)
     ):
-        return [Exit(trail)]
+        return [Exit(trail, _caught(body, name))]
     assigning = [line for line, _ in bindings if not line.keyword]
     others = [line for line in body.mentions(name) if line not in assigning and line.code.split() != ["return", name]]
     if others and _is_narrowed(body, name):
         return [Exit(trail)]
-    found = [each for line, value in bindings for each in _exits(body, (*trail, Site(line, value)))]
-    if len(bindings) > 1:
+    found = [
+        each._replace(value=_declared(line)) if each.value is UNKNOWN else each
+        for line, value in bindings
+        for each in _exits(body, (*trail, Site(line, value)))
+    ]
+    if len(bindings) > 1 and (others or not latest):
         found = [each._replace(variable=trail[-1]) for each in found]
     if others or len(bindings) > 1:
-        found = [each._replace(value=_filled(body, each.value, name, others), tested=True) for each in found]
+        asks = re.compile(rf"if (?:not )?{name}(?: is(?: not)? None)?:(?: return {name})?")
+        others = [line for line in others if not (only_logs(line) or asks.fullmatch(line.code.rstrip()))]
+        for index, each in enumerate(found):
+            value = _filled(body, each.value, name, others)
+            found[index] = each._replace(value=value, tested=True, changed=each.changed or bool(others))
     return found
 
 
-def _latest(bindings: Sequence[Binding], use: Line) -> Binding | None:
-    """The assignment that certainly gives a line its value: the last one before it, if that is in the same suite."""
-    index = use.source.index
-    earlier = [binding for binding in bindings if index(binding.line) < index(use)]
-    if not earlier or any(line is use or line.keyword in ("global", "nonlocal") for line, _ in bindings):
-        return None
-    line = earlier[-1].line
-    plain = len(line.statements) == 1 and isinstance(line.statements[0], cst.Assign | cst.AnnAssign)
-    return earlier[-1] if plain and not line.keyword and line.parent is use.parent else None
+def _declared(assignment: Line) -> Value:
+    statement = assignment.statements[0] if len(assignment.statements) == 1 else None
+    return annotated(statement.annotation) if isinstance(statement, cst.AnnAssign) else UNKNOWN
+
+
+def _caught(body: Body, name: str) -> Value:
+    is_caught = name not in body.parameters and all(line.keyword == "except" for line, _ in body.bindings(name))
+    return Unknown(type="exception") if is_caught else UNKNOWN
 
 
 def _filled(body: Body, value: Value, name: str, lines: Sequence[Line]) -> Value:
@@ -201,30 +229,3 @@ def _filled(body: Body, value: Value, name: str, lines: Sequence[Line]) -> Value
                     continue
             filled.open = True
     return filled
-
-
-def _falls_through(block: Block, *, returns: bool) -> bool:
-    """Whether the end of a suite is plainly reached. In a function that `returns` elsewhere, doubt means no."""
-    if not block.body:
-        statements = block.line.statements
-        return bool(statements) and not any(isinstance(each, cst.Return | cst.Raise) for each in statements)
-    if any(child.line.keyword in ("return", "raise") for child in block.body):
-        return False
-    last = block.body[-1]
-    line, clauses = last.line, {clause.line.keyword: clause for clause in last.clauses}
-    if line.keyword == "try":
-        branches = [clauses.get("else", last), *(each for each in last.clauses if each.line.keyword == "except")]
-        overridden = "finally" in clauses and not _falls_through(clauses["finally"], returns=False)
-        return not overridden and any(_falls_through(branch, returns=returns) for branch in branches)
-    if line.keyword == "with" or (line.keyword == "if" and "else" in clauses):
-        return any(_falls_through(branch, returns=returns) for branch in (last, *last.clauses))
-    if not returns:
-        return line.keyword != "while" and line.node is not None and "exit" not in line.words
-    if line.keyword == "if":
-        # Tests of one subject, one after another, may well cover every case.
-        before = block.body[-2].line if len(block.body) > 1 else None
-        shared = before.words & line.words - {"if", "not"} if before and before.keyword == "if" else None
-        return not (clauses or shared or _CASE.search(line.code))
-    if line.keyword or line.node is None or ";" in line.code:
-        return False
-    return bool(_LOGGING.match(line.text)) or not _CALL.match(line.text)

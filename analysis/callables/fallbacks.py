@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import libcst as cst
 
-from ..python.line import Line, Site
+from ..python.line import Line, Site, dotted_name
 from ..values import Const, text_of
 from .bodies import Body, Path, dotted, per_body
 from .literals import UNKNOWN, literal
@@ -84,7 +84,7 @@ def _converts(binding: Line, name: str) -> bool:
 
 
 def _local(name: str) -> str:
-    """How a local variable is listed. No key is spelled so, so it counts as another source for all but itself."""
+    """How a variable is listed. No key is spelled so, so it counts as another source for all but itself."""
     return f"<{name}>"
 
 
@@ -128,7 +128,10 @@ def _sources(body: Body, line: Line, node: cst.BaseExpression | None) -> Iterato
 def _key(line: Line, node: cst.BaseExpression) -> str | None:
     match node:
         case cst.Call(func=cst.Attribute(attr=cst.Name(value="get" | "pop")), args=[cst.Arg(value=key), *_]):
-            return text_of(literal(Site(line, key)))
+            pass
         case cst.Subscript(slice=[cst.SubscriptElement(slice=cst.Index(value=key))]):
-            return text_of(literal(Site(line, key)))
-    return None
+            pass
+        case _:
+            return None
+    name = dotted_name(key)
+    return _local(name) if any(map(str.isupper, name.split("."))) else text_of(literal(Site(line, key)))

@@ -6,14 +6,16 @@ import re
 import sys
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import libcst as cst
 
 from ..imports import base_folder, imports_of, trail
+from ..plugin import Plugin
 from ..python.line import Line, Site
-from ..values import BY_KEYWORD, Class, External, Function, Instance, Passing, Value
-from .bodies import CALLED, Body, body_of, dotted, per_body, word
+from ..values import BY_KEYWORD, Class, Const, External, Function, Instance, Passing, Super, Value, text_of
+from .bodies import CALLED, Body, body_of, callee_names, dotted, only_logs, per_body, word
 from .recall import recall
 from .signatures import Call, Mismatch, Signature, signatures
 
@@ -25,6 +27,7 @@ MAX_DEPTH = 6
 
 _MAX_FRAMES = 50
 _TESTS = ("if", "elif", "else", "case", "except", "for", "while")
+_GLOBAL = re.compile(r"\Aglobal\b")
 _RETRY = re.compile(r"except\b.*\bTypeError\b", re.DOTALL)
 
 
@@ -43,7 +46,10 @@ class Frame(NamedTuple):
         body = body_of(function)
         if body is None or function.scope is None:
             return None
-        if bindings := body.bindings(name):
+        if names[:2] == ("super", CALLED):
+            receiver = self.signature.positional[:1]
+            value, names = Super(function.owner, receiver[0]) if function.owner and receiver else None, names[1:]
+        elif bindings := body.bindings(name):
             (line, node), *others = dict.fromkeys(bindings)
             if others or name in body.parameters:
                 return None
@@ -51,12 +57,26 @@ class Frame(NamedTuple):
             value = value or (self._made(analysis, body, node) if len(names) > 1 else None)
         elif name not in body.parameters:
             value = analysis.evaluator.lookup(function.scope, name)
+            if isinstance(value, Function | Const) and _may_be_replaced(analysis, value, name):
+                return None
         else:
             value = self.signature.given(name) or (None if self.passes(name) else function.defaults.get(name))
         for member in names[1:]:
             if value:
-                value = _instance(analysis, value) if member == CALLED else analysis.evaluator.attribute(value, member)
+                value = (
+                    instance_of(analysis, value) if member == CALLED else analysis.evaluator.attribute(value, member)
+                )
         return value
+
+    def constant(self, analysis: Analysis, names: tuple[str, ...] | None) -> str | None:
+        """The string that a name in capitals stands for: `KEY`, `keys.TEXT`, `Action.BLOCK.value`."""
+        return text_of(self.resolve(analysis, names)) if names and any(map(str.isupper, names)) else None
+
+    def is_made_with(self, name: str) -> bool:
+        """Whether a name is a parameter of the factory that made the function."""
+        scope = self.signature.function.scope
+        maker = scope and scope.function
+        return maker is not None and any(parameter.name == name for parameter in maker.parameters)
 
     def _made(self, analysis: Analysis, body: Body, node: cst.BaseExpression | None) -> Value | None:
         """The new instance of one of the plugin's classes that an expression gives."""
@@ -101,7 +121,21 @@ class Frame(NamedTuple):
         return max(len(signature.positional) + positional - len(Signature(signature.function).slots), 0)
 
 
-def _instance(analysis: Analysis, made: Value) -> Value | None:
+def _may_be_replaced(analysis: Analysis, value: Value, name: str) -> bool:
+    """Whether some code declares a name global, as it does to replace a placeholder."""
+    if value.site is None:
+        return False
+    path = value.site.line.source.path
+    return name in analysis.evaluator.inputs.ask(lambda plugin: _globals(plugin, path), (_globals, path))
+
+
+def _globals(plugin: Plugin, path: Path) -> set[str]:
+    source = plugin.files.source(path)
+    return {name for line in source.search(_GLOBAL) for name in line.words} if source else set()
+
+
+def instance_of(analysis: Analysis, made: Value) -> Value | None:
+    """One object of a class, which is the same each time so that facts about its methods are kept."""
     if not isinstance(made, Class) or isinstance(analysis.evaluator.attribute(made, "__new__"), Function):
         return None
     return recall(analysis).shared((Instance, made), lambda: Instance(made, None), None)
@@ -174,15 +208,16 @@ def _forwards(body: Body) -> list[tuple[tuple[str, ...], cst.Call]]:
         for line in lines
         if _always_runs(body, line)
         for node in body.find(line, cst.Call)
-        if any(argument.star for argument in node.args) and (callee := dotted(node.func))
+        if any(argument.star for argument in node.args) and (callee := callee_names(node.func))
         if len(callee) > 1 or not picks_callee(body, "".join(callee))
     ]
 
 
 def _altered(body: Body, name: str) -> bool:
-    """Whether a collector is used for anything but `get` and forwarding, so that it may not hold what it was given."""
+    """Whether a collector is used for anything but `get`, logging and forwarding, and so may have been changed."""
     harmless = re.compile(rf"\*{name}\b|\b{name}\.get\(")
-    return any(word(name).search(harmless.sub("", line.code)) for line in body.mentions(name))
+    lines = (line for line in body.mentions(name) if not only_logs(line) or f"{name}.pop" in line.text)
+    return any(word(name).search(harmless.sub("", line.code)) for line in lines)
 
 
 def _always_runs(body: Body, line: Line) -> bool:

@@ -7,7 +7,7 @@ import warnings
 import libcst as cst
 
 from ..python.line import Site, dotted_name
-from ..values import Const, Entry, Mapping, Sequence, Unknown, Value
+from ..values import Const, Either, Entry, Mapping, Sequence, Unknown, Value
 
 UNKNOWN = Unknown()
 TEXT = Unknown(type="str")
@@ -29,7 +29,7 @@ _TYPES: dict[type, str] = {
 
 
 class Named(Unknown):
-    """A name in capitals, which whoever knows the scope can look up."""
+    """A name, which whoever knows the scope can look up."""
 
 
 def literal(site: Site) -> Value:
@@ -47,16 +47,30 @@ def literal(site: Site) -> Value:
             return _mapping(site, pairs, len(elements))
         case cst.Call(func=cst.Name(value="dict"), args=arguments):
             named = [(each.keyword, each.value) for each in arguments if each.keyword]
-            return _mapping(site, [(Const(key.value, Site(line, key)), item) for key, item in named], len(arguments))
+            return _mapping(site, [(Const(key.value, Site(line, key)), each) for key, each in named], len(arguments))
         case cst.Call(func=cst.Attribute(value=cst.BaseString(), attr=cst.Name(value="join" | "format" | "strip"))):
             return TEXT
         case cst.UnaryOperation(operator=cst.Not()):
             return Unknown(site, "bool")
         case cst.BinaryOperation(left=cst.BaseString() | cst.Dict() | cst.List() as left):
             return Unknown(site, type_of(literal(Site(line, left))))
+        case cst.BinaryOperation(operator=cst.Add() | cst.BitOr(), right=cst.Dict() | cst.List() as right):
+            return Unknown(site, type_of(literal(Site(line, right))))
+        case cst.Attribute(attr=cst.Name(value="__dict__")):
+            return DICT
         case cst.BinaryOperation(operator=cst.Add() | cst.Subtract() | cst.Divide(), right=cst.Integer() | cst.Float()):
             return Unknown(site, "number")
     return Unknown(site, _TYPES[type(node)]) if type(node) in _TYPES else UNKNOWN
+
+
+def item(site: Site) -> Value:
+    """As `literal`, but a name is left to be looked up, and a choice between two constants is kept."""
+    line, node = site
+    if isinstance(node, cst.IfExp):
+        choices = [literal(Site(line, node.body)), literal(Site(line, node.orelse))]
+        return Either(choices) if all(isinstance(each, Const) for each in choices) else UNKNOWN
+    value = literal(site)
+    return Named(site) if value is UNKNOWN and dotted_name(node) else value
 
 
 def type_of(value: Value) -> str | None:
@@ -87,10 +101,6 @@ def _constant(site: Site, node: cst.SimpleString | cst.ConcatenatedString | cst.
 
 
 def _mapping(site: Site, pairs: list[tuple[Value, cst.BaseExpression]], size: int) -> Mapping:
-    known = [(key, item) for key, item in pairs if isinstance(key, Const)]
-    entries = {key.value: Entry(key, _item(Site(site.line, item))) for key, item in known}
+    known = [(key, node) for key, node in pairs if isinstance(key, Const)]
+    entries = {key.value: Entry(key, item(Site(site.line, node))) for key, node in known}
     return Mapping(entries, site, open=len(known) < size)
-
-
-def _item(site: Site) -> Value:
-    return Named(site) if dotted_name(site.node).rpartition(".")[2].isupper() else literal(site)

@@ -2,36 +2,40 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, NamedTuple
 
 import libcst as cst
 
 from ..python.line import Site
-from ..values import Class, Const, External, Function, Mapping, Sequence, Unknown, Value, text_of
-from .bodies import Body, body_of, dotted, per_body
-from .exits import Exit, exits, precise
+from ..values import (
+    BY_KEYWORD,
+    BY_POSITION,
+    Class,
+    Const,
+    Either,
+    External,
+    Function,
+    Mapping,
+    Sequence,
+    Unknown,
+    Value,
+)
+from .bodies import Body, body_of, callee_names
+from .displays import arguments_of, takes_arguments, tested_words, with_arguments, with_names
+from .exits import Exit, precise
 from .frames import MAX_DEPTH, Frame, picks_callee
-from .literals import DICT, TEXT, UNKNOWN, Named, literal, type_of
+from .literals import DICT, UNKNOWN, literal, type_of
+from .outside import annotated, returned_by
 from .recall import recall
 from .signatures import Call, Signature, signatures
+from .switches import open_exits
 
 if TYPE_CHECKING:
     from ..analysis import Analysis
 
-_RETURNED_BY: dict[str, Value] = {
-    **dict.fromkeys(("str", "repr", "re.sub", "json.dumps"), TEXT),
-    **dict.fromkeys(("tools.registry.tool_error", "tools.registry.tool_result"), TEXT),
-    **dict.fromkeys(("json.loads", "json.load", "dataclasses.asdict"), DICT),
-    **dict.fromkeys(("collections.Counter", "collections.OrderedDict", "collections.defaultdict"), DICT),
-    **dict.fromkeys(("sorted", "os.listdir", "glob.glob", "re.findall"), Unknown(type="list")),
-    **dict.fromkeys(("round", "sum", "time.time"), Unknown(type="number")),
-    "subprocess.run": Unknown(type="CompletedProcess object"),
-    **{name: Unknown(type=name) for name in ("bool", "int", "float", "list", "tuple", "set", "bytes")},
-    "len": Unknown(type="int"),
-    "orjson.dumps": Unknown(type="bytes"),
-    "pathlib.Path": Unknown(type="Path"),
-    "print": Const(None),
-}
+# An annotation is often left as it was when such a call is put in.
+_GIVES_TEXT = re.compile(r"dumps?\w*\(|tool_(?:result|error)\(|dispatch_tool\(|to_json\(")
 
 
 class Result(NamedTuple):
@@ -68,12 +72,22 @@ def _results(analysis: Analysis, frame: Frame, depth: int) -> list[Result]:
 def _returned(analysis: Analysis, frame: Frame, depth: int) -> list[Result]:
     function = frame.signature.function
     body = recall(analysis).read(function)
-    ways = exits(body) if body else ()
+    ways = open_exits(analysis, frame, body) if body else ()
     taken = [(way, result) for way in ways for result in _taken(analysis, frame, way, depth)]
     found = _agreed(taken) or [Result(UNKNOWN)]
+    if body and not any(result.type or result.coroutines for result in found):
+        found = _as_annotated(body, found)
     if function.is_async:
         return [Result(value, trail, (function, *inner)) for value, trail, inner in found]
     return found
+
+
+def _as_annotated(body: Body, found: list[Result]) -> list[Result]:
+    """Where the code tells nothing about any of a function's results, its annotation is believed."""
+    value = annotated(body.node.returns) if isinstance(body.node, cst.FunctionDef) else UNKNOWN
+    if value is UNKNOWN or not found[-1].trail or any(_GIVES_TEXT.search(line.code) for line in body.lines):
+        return found
+    return [Result(value, found[-1].trail)]
 
 
 def _agreed(taken: list[tuple[Exit, Result]]) -> list[Result]:
@@ -88,22 +102,21 @@ def _agreed(taken: list[tuple[Exit, Result]]) -> list[Result]:
 
 def _taken(analysis: Analysis, frame: Frame, way: Exit, depth: int) -> list[Result]:
     target = frame.resolve(analysis, way.names) if way.names else None
+    if way.picked:
+        target = _any_of(target)
     if frame.first and not way.called and any(way.names == (slot.name,) for slot in frame.signature.slots[:1]):
         found = [Result(frame.first)]
     elif target is None or isinstance(target, Unknown):
-        found = [Result(_with_constants(analysis, frame, way.value))]
+        found = [Result(with_names(analysis, frame, way.value))]
     elif not way.called:
         found = [Result(_constant(target, way.names[-1]))]
-    elif isinstance(target, External):
-        found = [Result(_RETURNED_BY.get(target.name, UNKNOWN))]
-    elif isinstance(target, Class):
-        own = all(isinstance(ancestor, Class) for ancestor in target.ancestry())
-        found = [Result(Unknown(type=f"{target.name} object") if own else UNKNOWN)]
+    elif isinstance(target, External | Class):
+        found = [Result(way.value if (value := returned_by(target)) is UNKNOWN else value)]
     else:
         found = _from_helper(analysis, frame, way, target, depth)
     if way.tested:
-        found = [result for result in found if result.coroutines or not _may_be_held_back(result.value)]
-        if way.names:
+        found = [each for each in found if each.coroutines[way.awaits :] or not _may_be_held_back(each.value)]
+        if way.names and way.changed:
             found = [result._replace(value=DICT) if result.type == "dict" else result for result in found]
     return [
         Result(value, way.trail + trail, coroutines[way.awaits :])
@@ -113,16 +126,11 @@ def _taken(analysis: Analysis, frame: Frame, way: Exit, depth: int) -> list[Resu
     ]
 
 
-def _with_constants(analysis: Analysis, frame: Frame, value: Value) -> Value:
-    """A dict in which names such as `BLOCK` have been looked up."""
-    if not isinstance(value, Mapping) or not any(isinstance(entry.value, Named) for entry in value.entries.values()):
-        return value
-    entries = dict(value.entries)
-    for key, entry in entries.items():
-        names = dotted(entry.value.site.node) if isinstance(entry.value, Named) and entry.value.site else None
-        if names and text_of(found := frame.resolve(analysis, names)) and found:
-            entries[key] = entry._replace(value=found)
-    return Mapping(entries, value.site, open=value.open)
+def _any_of(table: Value | None) -> Value | None:
+    if not isinstance(table, Mapping) or table.open or not table.entries:
+        return None
+    functions = [entry.value for entry in table.entries.values()]
+    return Either(functions) if all(isinstance(each, Function) for each in functions) else None
 
 
 def _may_be_held_back(value: Value) -> bool:
@@ -148,23 +156,29 @@ def _from_helper(analysis: Analysis, frame: Frame, way: Exit, target: Value, dep
             if not way.tested or len(types) > 1:
                 return [Result(UNKNOWN, (), (signature.function,) if signature.function.is_async else ())]
         for result in given:
+            if takes_arguments(result.value):
+                result = result._replace(value=_as_called(analysis, frame, way, signature, result.value))
             found.setdefault((result.value, len(result.coroutines)), result)
     return list(found.values()) or [Result(UNKNOWN)]
+
+
+def _as_called(analysis: Analysis, frame: Frame, way: Exit, helper: Signature, value: Value) -> Value:
+    line, node = _call_site(way)
+    direct = isinstance(node, cst.Call) and callee_names(node.func) == way.names
+    return with_names(analysis, frame, with_arguments(value, helper, Site(line, node if direct else None)))
 
 
 def _steered(signature: Signature, way: Exit) -> bool:
     """Whether the call settles a parameter that the helper branches on, so that only some of its exits apply."""
     body = body_of(signature.function)
-    if body is None or not (switches := _switches(body)):
+    named = (each.name for each in signature.function.parameters if each.passing in (*BY_POSITION, *BY_KEYWORD))
+    switches = tested_words(body).intersection(named) - {"self", "cls"} if body else ()
+    if not switches:
         return False
-    line, node = precise(way.trail[-1])
-    while isinstance(node, cst.Await):
-        node = node.expression
+    line, node = _call_site(way)
     if not isinstance(node, cst.Call):
         return True
-    passed = {each.keyword.value: each.value for each in node.args if each.keyword}
-    positional = [each.value for each in node.args if not each.keyword and not each.star]
-    passed |= {slot.name: value for slot, value in zip(signature.slots, positional, strict=False)}
+    passed = arguments_of(signature, node)
     spread = any(each.star for each in node.args)
     required = {parameter.name for parameter in signature.parameters if parameter.required}
     return any(
@@ -173,10 +187,8 @@ def _steered(signature: Signature, way: Exit) -> bool:
     )
 
 
-@per_body
-def _switches(body: Body) -> frozenset[str]:
-    tests = [line for line in body.lines if line.keyword == "match" or not line.words.isdisjoint(("if", "elif"))]
-    parameters = body.node.params
-    named = (*parameters.posonly_params, *parameters.params, *parameters.kwonly_params)
-    names = {parameter.name.value for parameter in named} - {"self", "cls"}
-    return frozenset(name for line in tests for name in names & line.words)
+def _call_site(way: Exit) -> Site:
+    line, node = precise(way.trail[-1])
+    while isinstance(node, cst.Await):
+        node = node.expression
+    return Site(line, node)

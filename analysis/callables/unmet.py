@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Set
 from typing import TYPE_CHECKING, TypeVar
 
 from .callers import may_pass, outside_calls
-from .keys import Reach, Read, Usage
+from .keys import Reach
+from .usages import Read, Usage
 
 if TYPE_CHECKING:
     from ..analysis import Analysis

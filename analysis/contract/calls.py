@@ -42,7 +42,7 @@ def method_calls(contract: Contract, base_class: str) -> Mapping[str, Sequence[H
 
 
 def method_results(contract: Contract, base_class: str) -> Mapping[str, str]:
-    """What Hermes needs some methods to return: `True` or `a string`."""
+    """What Hermes needs some methods to return: `True`, `a string`, `a list` or `a SendResult`."""
     return contract.part("calls")["results"].get(base_class, {})
 
 
@@ -61,6 +61,11 @@ def name_rules(contract: Contract, member: str) -> Mapping[str, NameRule]:
         for place in places.split()
         if place.partition(".")[0] == member
     }
+
+
+def parts_of(contract: Contract, member: str) -> list[str]:
+    """The public attributes of an object that `ctx` holds, as of the default target. Nothing if they are unknown."""
+    return contract.part("calls")["parts"].get(member, "").split()
 
 
 def number_range(contract: Contract, member: str, parameter: str) -> Sequence[int] | None:

@@ -114,13 +114,17 @@ def remove_entry(document: Document, mapping: Node, key: Node, value: Node) -> l
 
 
 def hoist(document: Document, outer: Node, inner: Node) -> list[Edit]:
-    """Put a value in the place of the mapping that holds it."""
+    """Put a value in the place of the mapping that holds it. The comments on the lines that go stay above it."""
     if outer.flow or inner.flow:
         return [Edit(Span(document, outer.start, outer.end), document.text[inner.start : inner.end])]
     excess = column(document, inner.start) - column(document, outer.start)
     lines = document.text[inner.start : document.line_end(inner.end)]
     dedented = re.sub(rf"(?<=[\r\n]) {{{excess}}}", "", lines)
-    return [Edit(Span(document, outer.start, document.line_end(outer.end)), dedented)]
+    end, text = document.line_end(outer.end), document.text
+    dropped = f"{text[outer.start : inner.start]}\n{text[document.line_end(inner.end) : end]}"
+    gap = document.newline + " " * column(document, outer.start)
+    comments = "".join(comment + gap for comment in re.findall(r"(?<=\s)#[^\r\n]*", dropped))
+    return [Edit(Span(document, outer.start, end), comments + dedented)]
 
 
 def _skip(pattern: re.Pattern[str], text: str, offset: int) -> int:

@@ -142,12 +142,12 @@ def add_definition(source: Source, code: str, before: Block | None = None) -> Ed
 
 
 def append_statement(function: Block, code: str) -> list[Edit]:
-    """Add code at the end of a function or class, but before a final `return`, and in place of a lone `pass`."""
+    """Add code at the end of a function or class, but before its `return`, and in place of a lone `pass`."""
     header = function.line
     source, document = header.source, header.source.document
     if not function.body:
         return _append_inline(header, code) if header.statements else []
-    last = function.body[-1]
+    last = next((block for block in function.body if block.line.keyword in ("return", "raise")), function.body[-1])
     code = indented(code, last.line.indentation, source)
     if last.line.text.strip() in ("pass", "..."):
         return [replace(last.line.span, code.lstrip())]

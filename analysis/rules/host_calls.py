@@ -31,6 +31,8 @@ class Misfit(NamedTuple):
     calls: Sequence[HostCall]
     signature: Signature | None
     """Where the fault is in the function's parameters, and not in its being async or not."""
+    wrapped: frozenset[Problem] = frozenset()
+    """The problems of a function behind a wrapper, which may give it arguments of its own."""
 
 
 def misfits(analysis: Analysis, value: Value, calls: Sequence[HostCall]) -> Iterator[Misfit]:
@@ -50,6 +52,7 @@ def misfits(analysis: Analysis, value: Value, calls: Sequence[HostCall]) -> Iter
             Severity.ERROR if always else Severity.WARNING,
             calls,
             next((each for each in outer if each.function is function), Signature(function)),
+            frozenset(each.problem for each in found if all(each.function is not one.function for one in outer)),
         )
     for function, _, _ in outer:
         if function.is_async and calls[0].awaited is False:
@@ -105,6 +108,8 @@ def repairs(analysis: Analysis, misfit: Misfit) -> list[Fix]:
     function, signature = misfit.function, misfit.signature
     if function.site is None:
         return []
+    if signature is not None and misfit.wrapped:
+        return offer("Add **kwargs", add_kwargs(function.site) if misfit.wrapped == {Problem.UNEXPECTED} else ())
     if signature is not None:
         return _widen(analysis, signature, misfit.calls) or _add_parameter(analysis, signature, misfit.calls)
     if function.is_async:

@@ -7,9 +7,11 @@ from pathlib import Path
 import libcst as cst
 
 from ...analysis import Analysis
+from ...callables.bodies import Body
 from ...findings import Finding, Fix, Severity
 from ...python.edits import add_import
-from ...python.line import Site, dotted_name
+from ...python.line import Line, Site, dotted_name
+from ...python.nodes import walk
 from ...text import Edit
 from ...values import Const, External, Unknown, Value, options, text_of
 from ..rule import Example, Rule
@@ -83,19 +85,34 @@ def _make_path(analysis: Analysis, invocation: Invocation, site: Site) -> Iterat
     call = invocation.call.node
     if not isinstance(call, cst.Call) or not any(node is found.value and not found.star for found in call.args):
         return
+    if "read_text" in line.words:
+        return  # It is the file's content.
     scope = analysis.evaluator.module(line.source.path).scope
     span = site.span
     if isinstance(node, cst.Call) and dotted_name(node.func) in ("str", "os.fspath") and len(node.args) == 1:
         inner = node.args[0].value
-        if _is_path(analysis.evaluator.evaluate(inner, line, scope)):
+        is_global = not any(_is_local(line, each.value) for each in walk(inner) if isinstance(each, cst.Name))
+        if is_global and _is_path(analysis.evaluator.evaluate(inner, line, scope)):
             yield Fix("Pass the Path itself", [Edit(span, line.span_of(inner).text)], safe=True)
             return
     taken = analysis.evaluator.lookup(scope, "Path") if "Path" in scope.names else None
-    if taken is None or (isinstance(taken, External) and taken.name == "pathlib.Path"):
+    is_free = taken is None or (isinstance(taken, External) and taken.name == "pathlib.Path")
+    if is_free and not _is_local(line, "Path"):
         name, imports = "Path", add_import(line.source, "pathlib", "Path")
     else:
         name, imports = "pathlib.Path", add_import(line.source, "pathlib")
     yield Fix("Wrap it in Path()", [*imports, Edit(span, f"{name}({span.text})")], safe=True)
+
+
+def _is_local(line: Line, name: str) -> bool:
+    """Whether a function around the line gives the name a value of its own. An import above the line does not count."""
+    index = line.source.index
+    bodies = (Body(each, each.node, each.block) for each in line.ancestors() if isinstance(each.node, cst.FunctionDef))
+    return any(
+        name in body.parameters
+        or any(each.keyword != "from" or index(each) > index(line) for each, _ in body.bindings(name))
+        for body in bodies
+    )
 
 
 def _is_path(value: Value) -> bool:

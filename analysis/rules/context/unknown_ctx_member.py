@@ -11,6 +11,7 @@ from ...findings import Finding, Severity
 from ...registrations import ContextUse
 from ...spelling import closest, did_you_mean
 from ..rule import Example, Rule
+from .parts import indexings, misused_parts
 from .uses import call_mismatches, correct_name, outcome, provider_registrars
 
 _OTHER_VERBS = re.compile(r"^(?:add_|on_|(?=tool$|hook$|command$))")
@@ -37,6 +38,9 @@ class UnknownCtxMember(Rule):
     loading. A use behind `hasattr`, a `getattr` default or a `try` is taken to be deliberate, unless it is a near miss
     of a member that the plugin never tries.
 
+    The same goes for what `ctx.manifest`, `ctx.llm` and `ctx.state` lack, and for indexing any of them or `ctx` as if
+    it were a dict.
+
     The fix puts the nearest real member in its place. It is unsafe, because that is a guess.
     """
 
@@ -58,6 +62,10 @@ class UnknownCtxMember(Rule):
     )
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
+        for use, site, fault in misused_parts(analysis):
+            yield self.finding(site.span, f"{fault}, so {outcome(analysis, use)}")
+        for site in indexings(analysis):
+            yield self.finding(site.span, f"ctx is not a dict, so this raises TypeError. {_ADVICE['config']}")
         members, uses = analysis.contract.members, analysis.evaluation.uses
         for use in uses:
             name = use.member

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+import libcst as cst
+
 from ...callables import described, quoted, type_of
 from ...contract import Hook, ReturnShape, Target, Version
 from ...findings import Severity
-from ...python.line import Line
-from ...values import Const, Mapping, Sequence, Value, text_of
+from ...python.line import Line, dotted_name
+from ...values import Const, Either, Mapping, Sequence, Value, text_of
 
 REFUSALS = ("block", "blocked", "deny", "denied", "reject", "cancel", "abort", "veto", "stop", "skip")
 """Words that stop something, as a key or as the value of one of the `SELECTORS`."""
@@ -30,6 +32,17 @@ class Objection(NamedTuple):
     severity: Severity = Severity.WARNING
     needs: Version | None = None
     """The Hermes that would act on the answer."""
+
+
+def choices(value: Value) -> list[Value]:
+    """An answer for each refusal that it may choose, as in `"block" if risky else "allow"`."""
+    if isinstance(value, Mapping):
+        for key, entry in value.entries.items():
+            if key in SELECTORS and isinstance(entry.value, Either):
+                refusals = (word for word in entry.value.options if str(text_of(word)).lower() in REFUSALS)
+                chosen = (value.entries | {key: entry._replace(value=word)} for word in refusals)
+                return [Mapping(entries, value.site, open=value.open) for entries in chosen]
+    return [value]
 
 
 def objection(hook: Hook, target: Target, value: Value, line: Line, *, direct: bool) -> Objection | None:
@@ -107,11 +120,21 @@ def _judge_dict(hook: Hook, target: Target, answer: Mapping) -> Objection | None
     if faults:
         return faults[0]
     if answer.open and not selectors & answer.entries.keys():
-        return None
+        copied = _copied(hook, answer)
+        return Objection(f"ignores a changed copy of '{copied}'{_ending(hook, target)}") if copied else None
     chosen = next((key for key in answer.entries if key in selectors), None)
     keys = quoted(str(key) for key in list(answer.entries)[:4])
     what = f"{chosen} {text_of(answer.get(chosen))!r}" if chosen else f"a dict with {keys}"
     return Objection(f"ignores {what}{_ending(hook, target)}")
+
+
+def _copied(hook: Hook, answer: Mapping) -> str | None:
+    """The part of the payload that an answer is made from, as in `{**args, "safe": True}`."""
+    match answer.site and answer.site.node:
+        case cst.Dict(elements=[cst.StarredDictElement(value=first), *others]) if len(others) == len(answer.entries):
+            name = dotted_name(first)
+            return name if name in ("args", "request") and name in hook.payload else None
+    return None
 
 
 def _shapes(hook: Hook) -> list[ReturnShape]:

@@ -11,6 +11,7 @@ from ...manifest.edits import offer, require_hermes
 from ...values import Function
 from ..callbacks import function_span, registered_here, until_change
 from ..rule import Example, Rule
+from ..tools.tool import tools
 from .callback import Callback, callbacks
 
 _AWAITED = "async_hooks_awaited"
@@ -77,6 +78,7 @@ def _verdict(analysis: Analysis, callback: Callback) -> tuple[Severity, str] | N
 
 
 def _fixes(analysis: Analysis, callback: Callback, function: Function) -> Iterator[Fix]:
-    yield from offer(f"Make '{function.name}' an ordinary function", drop_async(function))
+    if not any(tool.is_async and tool.coroutine is function for tool in tools(analysis)):
+        yield from offer(f"Make '{function.name}' an ordinary function", drop_async(function))
     if _is_ever_awaited(callback) and (first := analysis.contract.changes[_AWAITED].first):
         yield from require_hermes(analysis.manifest, first)

@@ -4,16 +4,15 @@ from collections.abc import Iterator
 from functools import partial
 
 from ...analysis import Analysis
-from ...callables import Result, type_of
-from ...callables.edits import elements, entry_span, entry_text, insert_entry, rename_key, surround
+from ...callables import Result, type_of, until_edited
+from ...callables.edits import elements, entry_span, entry_text, insert_entry, rename_key, respell, surround
 from ...findings import Finding, Fix, Severity
 from ...manifest.edits import offer, require_hermes
-from ...python.line import Site
 from ...text import Edit
-from ...values import Const, Mapping
+from ...values import Const, Mapping, text_of
 from ..callbacks import blamed, registered_here
 from ..rule import Example, Rule
-from .answers import PERMISSIONS, REFUSALS, SELECTORS, TEXTS, Objection, objection, refuses
+from .answers import PERMISSIONS, REFUSALS, SELECTORS, TEXTS, Objection, choices, objection, refuses
 from .callback import Callback, callbacks
 
 
@@ -57,19 +56,15 @@ class IgnoredCallbackResult(Rule):
     )
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
-        ignored: dict[tuple[Site, Site | None], tuple[Callback, Result, Objection]] = {}
+        ignored: dict[object, tuple[Callback, Result, Objection]] = {}
         accepted = set()
         for callback in callbacks(analysis):
-            for result in callback.results:
-                if not result.trail or result.type is None:
-                    continue
-                direct = _is_direct(callback, result)
-                if found := objection(
-                    callback.hook, analysis.target, result.value, result.trail[0].line, direct=direct
-                ):
-                    ignored.setdefault((result.trail[-1], result.value.site), (callback, result, found))
+            for result in _answers(callback):
+                line, direct = result.trail[0].line, _is_direct(callback, result)
+                if found := objection(callback.hook, analysis.target, result.value, line, direct=direct):
+                    ignored.setdefault(_identity(result), (callback, result, found))
                 elif callback.hook.shapes and result.type != "NoneType":
-                    accepted.add((result.trail[-1], result.value.site))
+                    accepted.add(_identity(result))
         for answer, (callback, result, found) in ignored.items():
             if answer not in accepted:
                 site, related = blamed(result)
@@ -82,9 +77,22 @@ class IgnoredCallbackResult(Rule):
                 )
 
 
+@until_edited
+def _answers(callback: Callback) -> list[Result]:
+    known = (result for result in callback.results if result.trail and result.type)
+    return [result._replace(value=value) for result in known for value in choices(result.value)]
+
+
+def _identity(result: Result) -> object:
+    """Where an answer is written, and what it says that a caller of its helper may have chosen."""
+    entries = result.value.entries if isinstance(result.value, Mapping) else {}
+    said = ((key, text_of(entry.value)) for key, entry in entries.items())
+    return result.trail[-1], result.value.site, *(each for each in said if each[0] in SELECTORS or each[1] == "")
+
+
 def _is_direct(callback: Callback, result: Result) -> bool:
     """Whether the value is written as an answer, and is not just what a lambda's last call happens to give."""
-    return bool(callback.hook.shapes) or (len(result.trail) == 1 and result.trail[0].line.keyword == "return")
+    return bool(callback.hook.shapes) or (len(result.trail) == 1 and "return" in result.trail[0].line.words)
 
 
 def _fixes(analysis: Analysis, callback: Callback, result: Result, found: Objection) -> list[Fix]:
@@ -113,6 +121,13 @@ def _as_block(answer: Mapping) -> list[Edit]:
     if not saying:
         return []
     selector = "action" if "action" in saying else saying[0]
+    said = answer.entries[selector].value
+    if not isinstance(said, Const):
+        return []
+    if said.site is None or said.site.node is not elements(answer)[selector].value:
+        # The word is one of several that can stand here, so it is changed where it is written.
+        complete = selector == "action" and "message" in written and text_of(answer.get("message")) != ""
+        return respell(said.site, str(said.value), "block") if complete else []
     edits = [Edit(entry_span(answer, selector), entry_text(answer, "action", "block"))]
     text = next((key for key in TEXTS if key in written), None)
     if text is None:

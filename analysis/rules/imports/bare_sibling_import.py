@@ -28,6 +28,7 @@ from .surroundings import (
 _OUTSIDE_HERMES = re.compile(r"__package__|__name__|__spec__|TYPE_CHECKING")
 _TESTS_PACKAGE = re.compile(r"__package__|__spec__")
 _LOADS = re.compile(r"^from\s*\.|import_module|spec_from_|__import__")
+_SCRIPT = re.compile(r"""\Aif\b.*["']__main__["']""")
 _MOST_RELATED = 5
 
 
@@ -42,7 +43,8 @@ class BareSiblingImport(Rule):
     `sys.path`, or where it is installed as a pip package. Where the folder can be either copied or installed, the
     imports that need pip are one warning for each package, at the first of them.
 
-    The fix makes the import relative, and is safe unless the package may be meant for pip.
+    The fix makes the import relative, and is safe unless the file is also a script or the package may be meant
+    for pip.
     """
 
     name = "bare-sibling-import"
@@ -216,6 +218,8 @@ def _fixes(found: Import, module: Path, *, safe: bool) -> Iterator[Fix]:
     name = relative_name(source.path, (module if found.names else module.parent) / "__init__.py")
     if name is None:
         return
+    # A file that is run as a script has no package to be relative to.
+    safe = safe and not source.search(_SCRIPT)
     if found.is_call:
         yield from _relative_call(found, relative_name(source.path, module / "__init__.py"), safe=safe)
     elif found.names:
@@ -231,8 +235,11 @@ def _fixes(found: Import, module: Path, *, safe: bool) -> Iterator[Fix]:
 def _relative_call(found: Import, name: str | None, *, safe: bool) -> Iterator[Fix]:
     if name and "__import__" not in found.line.words:
         quote = found.line.text[found.start - 1]
-        with_quote = found.span_of(found.start, len(found.module) + 1)
-        yield Fix(f"Import '{name}'", [Edit(with_quote, f"{name}{quote}, __package__")], safe)
+        end = found.line.text.index(")", found.start)
+        package = "package=__package__" if found.line.text[: found.start - 1].endswith("=") else "__package__"
+        yield Fix(
+            f"Import '{name}'", [Edit(found.span_of(found.start, end - found.start), f"{name}{quote}, {package}")], safe
+        )
 
 
 def _with_alias(name: str, alias: str | None) -> str:

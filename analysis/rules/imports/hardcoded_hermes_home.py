@@ -14,11 +14,12 @@ from ..rule import Example, Rule
 
 _MENTION = re.compile(r"\.hermes(?![\w.-])")
 _PATH = re.compile(
-    r"""(["'])(~/|\$HOME/|/root/|/(?:home|Users)/\w+/|\$?\{[^{}]*(?i:home)[^{}]*\}/|/)?\.hermes(?:/[^"'\s]*)?\1"""
+    r"""(["'])(~/|\$HOME/|/root/|/(?:home|Users)/\w+/|\$?\{[^{}]*(?i:home|~)[^{}]*\}/|%s/|\{0?\}/|/)?\.hermes(?:/[^"'\s]*)?\1"""
 )
 _HOME_BEFORE = re.compile(
-    r"""(?:home\(\)|["']~["'](?:\)\.expanduser\()?|["']HOME["'][^/]*|\b_?(?:home|HOME)(?:_dir|_DIR)?)[\s)\]]*(?:[/,+]|\.joinpath\()\s*$"""
+    r"""(?:home\(\)(?:\.resolve\(\))?|["']~["'](?:\)\.expanduser\()?|["']HOME["'][^/]*|\b_?(?:home|HOME)(?:_dir|_DIR)?)[\s)\]]*(?:[/,+]|\.joinpath\()\s*$"""
 )
+_HOME = re.compile(r"""home\(\)|["'](?:HOME|~)["']""")
 _ASKS = re.compile(
     r"""HERMES_HOME["']|get_hermes_home|hermes_constants|hermes_home\w*["')]*\s+(?:or|else|is)\b|if \w*hermes_home"""
     r"""|\(\s*["']hermes_home["']\s*,"""
@@ -72,7 +73,7 @@ class HardcodedHermesHome(Rule):
             for line in source.search(_MENTION):
                 if _literal not in line.memo:
                     line.memo[_literal] = _literal(line)
-                if (found := line.memo[_literal]) and not _is_fallback(line):
+                if (found := line.memo[_literal] or _joined_by_name(line)) and not _is_fallback(line):
                     yield self.finding(
                         _span(line, found),
                         "'~/.hermes' is not Hermes's home with profiles, with HERMES_HOME set or on Windows, "
@@ -84,13 +85,33 @@ class HardcodedHermesHome(Rule):
 def _literal(line: Line) -> re.Match[str] | None:
     for found in () if _ASKS.search(line.text) or line.code.strip() == '""' else _PATH.finditer(line.text):
         before = line.text[: found.start()]
-        if found[2] not in (None, "/") and found[2][0] in "~/":
+        if found[2] in ("%s/", "{}/", "{0}/"):
+            is_path = _HOME.search(line.text, found.end())
+        elif found[2] not in (None, "/") and found[2][0] in "~/":
             is_path = _CONSTANT.match(before) or not line.words.isdisjoint(("Path", "expanduser", "open"))
         else:
             is_path = found[2] not in (None, "/") or _HOME_BEFORE.search(before[-200:])
         if is_path and "#" not in before.rpartition("\n")[2]:
             return found
     return None
+
+
+def _joined_by_name(line: Line) -> re.Match[str] | None:
+    """`.hermes` where either it or the home is held in a variable."""
+    found = _PATH.search(line.text)
+    if found is None or found[2]:
+        return None
+    before = line.text[: found.start()]
+    if owner := re.search(r"(\w+) / $", before):
+        other = rf"{owner[1]} = Path\.home\(\)\s*$"
+    elif name := re.fullmatch(r"(\w+) = ", before):
+        other = rf".*home\(\) / {name[1]}\b"
+    else:
+        return None
+    near = (
+        each for each in line.source.search(_HOME) if each.parent is line.parent or None in (each.parent, line.parent)
+    )
+    return found if any(re.match(other, each.text) for each in near) else None
 
 
 def _is_fallback(line: Line) -> bool:

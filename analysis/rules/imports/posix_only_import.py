@@ -14,10 +14,15 @@ from ..rule import Example, Rule
 _POSIX_ONLY = frozenset(
     ("crypt", "curses", "fcntl", "grp", "posix", "pty", "pwd", "readline", "resource", "syslog", "termios", "tty")
 )
+_POSIX_NAMES = {
+    "os": ("fork", "getuid", "geteuid", "getgid", "getpgid", "killpg", "setsid", "chown", "mkfifo", "uname"),
+    "signal": ("SIGKILL", "SIGHUP", "SIGALRM", "SIGUSR1", "SIGUSR2", "SIGCHLD", "SIGPIPE", "SIGQUIT", "alarm"),
+}
+_SUSPECTS = _POSIX_ONLY | _POSIX_NAMES.keys()
 
 
 class PosixOnlyImport(Rule):
-    """Loading the plugin imports a standard module that Windows lacks, with no `try` or `if` around it.
+    """Loading the plugin imports a standard module or name that Windows lacks, with no `try` or `if` around it.
 
     The whole plugin then fails to load on Windows. Nothing is reported when the manifest's `platforms` leaves
     Windows out.
@@ -53,11 +58,20 @@ class PosixOnlyImport(Rule):
         graph = import_graph(analysis)
         for source in graph.sources:
             statements = absolute_imports(source)
-            for found in (found for top in sorted(_POSIX_ONLY.intersection(statements)) for found in statements[top]):
+            tops = sorted(statements.keys() & _SUSPECTS)
+            for found in (found for top in tops for found in statements[top]):
+                if (lacked := _lacked(found)) is None:
+                    continue
                 loads = _runs_on_load(found) and source in graph.certain and not graph.is_own(found)
                 if loads and _supports_windows(analysis):
-                    message = f"'{found.top}' does not exist on Windows, so the plugin will fail to load there"
+                    message = f"'{lacked}' does not exist on Windows, so the plugin will fail to load there"
                     yield self.finding(found.span, message, fixes=partial(_fixes, found))
+
+
+def _lacked(found: Import) -> str | None:
+    if found.top in _POSIX_ONLY:
+        return found.top
+    return next((f"{found.top}.{each.name}" for each in found.names if each.name in _POSIX_NAMES[found.top]), None)
 
 
 def _runs_on_load(found: Import) -> bool:
@@ -75,6 +89,7 @@ def _fixes(found: Import) -> Iterator[Fix]:
     names = [alias.bound for alias in found.names] or [found.alias or found.top]
     if (
         "*" not in names
+        and (found.top in _POSIX_ONLY or len(names) == 1)
         and line.keyword in ("import", "from")
         and not any(mark in line.text for mark in (";\n" if found.names else ",;\n"))
     ):

@@ -44,7 +44,9 @@ def repairs(manifest: Manifest, fault: Violation) -> list[Fix]:
     if value is None and type(route[-1]) is int:
         return edits.offer("Remove the empty item", edits.remove(manifest, route))
     if wanted == "array" and isinstance(value, str):
-        names = [value] if route[0] == "python_dependencies" else value.replace(",", " ").split()
+        # `-name` with no space after the dash is no item, but text.
+        words = [word.lstrip("-") for word in value.replace(",", " ").split() if word.strip("-")]
+        names = [value] if route[0] == "python_dependencies" else words
         return edits.offer("Make it a list", edits.set_value(manifest, route, names))
     if wanted == "string" and json_type(value) not in ("array", "object", "null"):
         return edits.offer("Put it in quotes", edits.set_value(manifest, route, manifest.value(*route).text), safe=True)

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ...analysis import Analysis
-from ...callables import body_of, described, type_of
+from ...callables import Call, Result, body_of, described
 from ...callables.bodies import Body
-from ...callables.exits import Exit, exits, precise
+from ...callables.frames import instance_of
+from ...callables.literals import UNKNOWN
+from ...callables.results import results
 from ...contract.calls import HostCall, method_calls, method_results
 from ...findings import Finding, Fix, Severity
 from ...python.block import Block
@@ -29,8 +31,8 @@ class IncompatibleOverride(Rule):
     `is_reconnect` for `connect`. The plugin loads, and then each call fails, mostly with no more than a line in the
     log. The same goes for a method that is async where Hermes does not await it or the reverse, and for a method where
     the base class has a property, such as `name`. Arguments that Hermes passes only to a method that takes them are
-    not demanded. A `connect` that never returns true counts as failed, and a memory provider's `prefetch` and
-    `system_prompt_block` must return text.
+    not demanded. A `connect` that never returns true counts as failed, and `send` must return a `SendResult`. A memory
+    provider's `prefetch` and `system_prompt_block` must return text, and its `get_tool_schemas` a list.
 
     Adding `**kwargs` is safe, unless the method has a parameter that may be a misnamed one. Renaming a parameter and
     adding `async` or `@property` are unsafe, because the plugin may call the method too.
@@ -79,11 +81,16 @@ class IncompatibleOverride(Rule):
         for name, wanted in method_results(analysis.contract, provider.base.name).items():
             member = provider.member(name) if provider.method(name) else None
             body = body_of(member) if isinstance(member, Function) else None
-            for way in _refused(exits(body), wanted) if body and not _is_stub(body) else ():
+            if body is None or member is None or (_is_stub(body) and wanted != "a list"):
+                continue
+            receiver = instance_of(analysis, provider.own) or UNKNOWN
+            for result in _refused(results(analysis, Partial(member, [receiver]), Call()), wanted):
                 loss = method_calls(analysis.contract, provider.base.name)[name][0].loss
+                if name == "send":
+                    loss = "the gateway raises AttributeError after each message"
                 yield self.finding(
-                    precise(way.trail[0]).span,
-                    f"'{name}' returns {described(type_of(way.value) or '')} where Hermes needs {wanted}, so {loss}",
+                    result.sites[0].span,
+                    f"'{name}' returns {described(result.type or '')} where Hermes needs {wanted}, so {loss}",
                 )
 
     def _method(
@@ -106,20 +113,24 @@ class IncompatibleOverride(Rule):
                 yield self.finding(site.span, f"'{name}' {misfit.fault}", severity=misfit.severity, fixes=fixes)
 
 
-def _refused(ways: list[Exit], wanted: str) -> list[Exit]:
-    if wanted == "True":
-        never = all(isinstance(way.value, Const) and not way.value.value for way in ways)
-        return [way for way in ways if type_of(way.value) == "NoneType"][-1:] if never else []
+def _refused(found: list[Result], wanted: str) -> list[Result]:
+    if wanted in ("True", "a list"):
+        never = all(isinstance(result.value, Const) and not result.value.value for result in found)
+        return [result for result in found if result.type == "NoneType"][-1:] if never else []
+    if wanted == "a SendResult":
+        return [result for result in found if result.type in ("bool", "dict", "str", "NoneType")]
     # Hermes passes over an empty result, whatever its type.
-    filled = (way for way in ways if not (way.tested or way.called or _is_empty(way.value)))
-    return [way for way in filled if type_of(way.value) in ("dict", "list", "tuple")]
+    return [result for result in found if result.type in ("dict", "list", "tuple") and not _is_empty(result)]
 
 
 def _is_stub(body: Body) -> bool:
     return all(line.code.rpartition(":")[2].strip() in ("pass", "...", '""') for line in body.lines)
 
 
-def _is_empty(value: Value) -> bool:
+def _is_empty(result: Result) -> bool:
+    value, line = result.value, result.trail[0].line
+    if any(each.text.startswith("if not ") for each in (line, line.parent) if each):
+        return True
     return isinstance(value, Container) and not (value.open or any(parts(value)))
 
 

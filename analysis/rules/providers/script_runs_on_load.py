@@ -21,7 +21,7 @@ _LOADERS = {Loader.MEMORY: "memory", Loader.CRON: "cron", Loader.CONTEXT_ENGINE:
 _EXIT = r"(?:\w*sys\.exit|os\._exit|exit|quit|unittest\.main|(?:setuptools\.)?setup)\s*\(|raise\s+SystemExit\b"
 _ENDS = re.compile(rf"(?<![\w.])(?:{_EXIT})|\.parse_args\(\s*\)")
 _RUNS = re.compile(
-    r"(?<![\w.])(?:_?main|input|(?:asyncio|uvicorn|pytest|app|mcp)\.(?:run|main))\s*\("
+    r"(?<![\w.])(?:_?main|input|fire\.Fire|(?:asyncio|uvicorn|pytest|typer|app|mcp)\.(?:run|main))\s*\("
     r"|\A(?:subprocess\.\w+|os\.(?:system|remove|unlink)|shutil\.(?:rmtree|move|copy\w*))\(|\Awhile True:"
 )
 _ALWAYS_ENDS = re.compile(rf"\A(?:{_EXIT})")
@@ -31,6 +31,11 @@ _PLAINLY_SCRIPT = re.compile(rf"{_EXIT}|(?:asyncio\.run\()?main\(")
 _BARE_CALL = re.compile(r"\A(\w+)(?:\.exit)?\(")
 _SUSPECT = re.compile(rf"{_ENDS.pattern}|{_RUNS.pattern}|{_BARE_CALL.pattern}")
 _TESTS_IMPORT = frozenset(("__name__", "__package__", "__spec__", "TYPE_CHECKING", "version_info"))
+_MAIN_FLAG = re.compile(r"\Aif \w*main\w*:", re.IGNORECASE)
+_ACTS = re.compile(
+    r"(?<![\w.])(?:print\(|input\(|open\(|os\.|shutil\.|subprocess\.|requests\.)|\.(?:write|execute|unlink)"
+)
+_COMMAND_LINE = re.compile(r"\A(?:import|from) (?:typer|click)\b")
 _SCRIPT = "--- selfcheck.py\nimport sys\n\n\ndef main():\n    return 0\n\n\n"
 
 
@@ -126,6 +131,8 @@ def _runs_on_import(line: Line) -> bool:
     while outer:
         if outer.keyword == "def" or (outer.keyword in ("if", "elif") and not _TESTS_IMPORT.isdisjoint(outer.words)):
             return False
+        if _MAIN_FLAG.match(outer.text):
+            return False
         if outer.keyword == "try" and any(_catches_exit(clause.line) for clause in outer.block.clauses):
             return False
         outer = outer.parent
@@ -149,10 +156,14 @@ def _ends(line: Line) -> bool:
 
 
 def _runs_script(line: Line) -> bool:
-    """Whether it does what scripts do, or calls a command, a function that may exit, or any as the file's last act."""
-    own = _own_callee(line)
+    """Whether it does what scripts do, or calls a command or a function that may exit, or starts a script's work."""
+    own, source = _own_callee(line), line.source
+    is_last = line.block is source.body[-1] and _BARE_CALL.match(line.text) is not None
+    is_command = own is None and "()" in line.code and bool(source.search(_COMMAND_LINE))
+    if is_last and (is_command or source.path.name == "__main__.py"):
+        return True
     if own and (
-        line.block is line.source.body[-1]
+        (is_last and any(_ACTS.search(each.code) for each in source.lines))
         or any("command" in each.words for each in own.decorators)
         or any(_ENDS.search(each.code) for each in own.lines[1:])
     ):

@@ -15,6 +15,7 @@ from .tool import Tool, tools
 
 _CHANGE_ARGUMENTS = ("pre_tool_call", "tool_request", "tool_execution")
 _REFUSAL = re.compile(r"raise\b|return\b.*err", re.DOTALL | re.IGNORECASE)
+_BRANCH = re.compile(r"""(?:el)?if (\w+) == ["']([\w-]+)["']:""")
 _OPENINGS = ("additionalProperties", "patternProperties", "anyOf", "oneOf", "allOf", "$ref", "then", ...)
 
 
@@ -22,7 +23,7 @@ class ArgumentNotInSchema(Rule):
     """A tool's handler reads an argument that the tool's schema does not offer.
 
     The model sends what the schema describes, so `args["key"]` raises KeyError and `args.get("key")` always gives
-    its default. Helpers that the handler gives the dict to are followed.
+    its default. Helpers that the handler gives the dict to are followed, and so are keys that are named constants.
 
     These are not reported: a second spelling that is tried beside a real one, a key that another tool with the same
     handler offers, a key that the plugin passes itself, adds in a hook or only tests for to refuse the call, one that
@@ -65,6 +66,8 @@ class ArgumentNotInSchema(Rule):
             key = read.key
             guess = closest(key, _unread(tool))
             if _is_explained(tool, key) or _is_injected(analysis, key) or (not guess and _is_only_refused(read)):
+                continue
+            if _is_for_another_tool(analysis, tool, read):
                 continue
             effect = "this raises KeyError" if read.raises else "this read never finds it"
             yield self.finding(
@@ -116,6 +119,16 @@ def _is_only_refused(read: Read) -> bool:
     line = read.site.line
     body = line.block.body if line.keyword == "if" and "in" in line.words and "not" not in line.words else ()
     return len(body) == 1 and _REFUSAL.match(body[0].line.text) is not None
+
+
+def _is_for_another_tool(analysis: Analysis, tool: Tool, read: Read) -> bool:
+    """Whether a dispatcher reads the key only under a name that no tool or choice of this plugin has."""
+    line = read.site.line
+    parameters = line.function.words if line.function else ()
+    tests = (_BRANCH.match(outer.text) for outer in (line, *line.ancestors()))
+    cases = [test[2] for test in tests if test and test[1] in parameters]
+    names = [other.registration.name for other in tools(analysis)]
+    return any(repr(case) not in repr([names, tool.data]) for case in cases)
 
 
 def _is_explained(tool: Tool, key: str) -> bool:

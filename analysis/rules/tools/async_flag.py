@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import libcst as cst
 
 from ...analysis import Analysis
@@ -13,12 +15,20 @@ from ...text import Edit
 from ...values import Function, Partial
 from .tool import Tool, tools
 
+# Other code may read such a variable too.
+_NAMED_FLAG = re.compile(r"[\w.]+\s*(?::\s*bool\s*)?=\s*(?:True|False)\s*")
+
 
 def set_async_flag(analysis: Analysis, tool: Tool, wanted: bool) -> list[Fix]:
     """Change the flag where it is written, as long as that is right for every tool that takes it from there."""
     title, call = f"Set is_async={wanted}", tool.registration.call
     flag = tool.registration.value("is_async")
-    if flag and flag.site and dotted_name(flag.site.node) in ("True", "False"):
+    if (
+        flag
+        and flag.site
+        and dotted_name(flag.site.node) in ("True", "False")
+        and not _NAMED_FLAG.fullmatch(flag.site.line.code)
+    ):
         affected = [other for other in tools(analysis) if _flag_site(other) == flag.site]
         if all(_agrees(other, wanted) for other in affected):
             return offer(title, [Edit(flag.site.span, str(wanted))], safe=all(map(_is_clear, affected)))

@@ -22,7 +22,7 @@ from .validity import KEYWORDS
 
 _OTHER_NAMES = ("input_schema", "inputSchema", "schema", "params", "args", "arguments", "args_schema", "inputs")
 _OF_AN_OBJECT = ("type", "properties", "required", "additionalProperties")
-_READS_OTHER_NAME = re.compile(rf"""(?:\[|\.get\(|\.pop\()["'](?:{"|".join(_OTHER_NAMES)})["']""")
+_OTHER_HOSTS = r"\b(?:from|import) (?:mcp|anthropic)\b|tools/list"
 
 
 class Misplacement(NamedTuple):
@@ -40,8 +40,8 @@ class MisplacedParameters(Rule):
     a tool that takes nothing, and nothing is logged. A `required` list beside `parameters` has no effect either.
     Passing `schema["parameters"]` for the schema is one finding at the call, however many tools go through it.
 
-    The fixes rename the key or add the missing level. Renaming is safe when no other code reads the old key; moving
-    is unsafe.
+    The fixes rename the key or add the missing level. Renaming is safe when no other code reads the old key or may
+    serve the schema over MCP; moving is unsafe.
     """
 
     name = "misplaced-parameters"
@@ -141,9 +141,10 @@ def _pass_whole(passed: Site) -> Iterator[Fix]:
 
 def _rename(key: str, analysis: Analysis, tool: Tool) -> list[Fix]:
     schema = tool.mapping()
-    reads = [line for source in analysis.evaluation.loaded for line in source.search(_READS_OTHER_NAME)]
+    documents = filter(None, map(analysis.plugin.files.document, analysis.plugin.sources))
+    needed = re.compile(rf"""(?:\[|\.get\(|\.pop\()["']{re.escape(key)}["']|{_OTHER_HOSTS}""")
     edits = rename_key(schema, key, "parameters") if schema else []
-    return offer(f"Rename '{key}' to 'parameters'", edits, safe=not any(key in line.text for line in reads))
+    return offer(f"Rename '{key}' to 'parameters'", edits, safe=not any(needed.search(each.text) for each in documents))
 
 
 def _add_parameters(_: Analysis, tool: Tool) -> list[Fix]:

@@ -96,7 +96,9 @@ class Tool(Callee):
 def tools(analysis: Analysis) -> list[Tool]:
     call = Call(1, tuple(analysis.contract.tool_keywords))
     unmade = for_other_hosts(analysis)
-    return [Tool(analysis, found, call) for found in analysis.registered("tool") if found.call not in unmade]
+    # With a schema in the place of the toolset, no later argument is where it was meant to go.
+    placed = (found for found in analysis.registered("tool") if not isinstance(found.value("toolset"), Mapping))
+    return [Tool(analysis, found, call) for found in placed if found.call not in unmade]
 
 
 def _offered(registration: Registration) -> Value | None:

@@ -1,17 +1,22 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
 from ...analysis import Analysis
-from ...callables import Mismatch, Problem, Signature, body_of, quoted
+from ...callables import Mismatch, Problem, Signature, body_of, quoted, unmet_reads, until_edited
 from ...callables.edits import default_to_none
 from ...findings import Finding, Fix, Severity
 from ...manifest.edits import offer
 from ...python.edits import add_first_parameter
+from ...python.line import Line, Site
 from ..callbacks import function_span, parameter_span, registered_here, role
 from ..rule import Example, Rule
 from .tool import Tool, tools
+
+_ASKS_TYPE = ("isinstance", "hasattr", "type", "match")
+_GIVES_UP = re.compile(r"\braise\b|\breturn\b.*(?:err|fail)", re.DOTALL | re.IGNORECASE)
 
 
 class WrongHandlerParameters(Rule):
@@ -19,6 +24,8 @@ class WrongHandlerParameters(Rule):
 
     The model's arguments arrive as one dict in the first parameter, never as keywords. The only keywords are
     `task_id`, `session_id` and `user_task`. Any other required parameter makes every call end in a TypeError.
+    Taking that dict for an object or for JSON text, as in `args.text` or `json.loads(args)`, and demanding another
+    keyword, as in `kwargs["ctx"]`, raise too.
 
     A function with no positional parameter gets `args`, and one that never uses the parameter gets a default for it.
     Both fixes are unsafe, because the function may have other callers.
@@ -48,6 +55,24 @@ class WrongHandlerParameters(Rule):
     )
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
+        yield from self._signatures(analysis)
+        misread = {site: tool for tool in tools(analysis) for site in _misread(tool)}
+        for site, tool in misread.items():
+            yield self.finding(
+                site.span,
+                f"{tool.label} fails here: the model's arguments arrive as a plain dict, so read them with args[key]",
+                related=registered_here(tool.registration),
+            )
+        passed = {*analysis.contract.tool_keywords, "parent_agent"}
+        for tool, read in unmet_reads(analysis, ((tool, tool.keyword_reach, passed) for tool in tools(analysis))):
+            if read.raises and read.key not in tool.properties and _is_unguarded(read.site.line):
+                yield self.finding(
+                    read.site.span,
+                    f"'{read.key}' is not a keyword that Hermes passes to a handler, so this raises KeyError",
+                    related=registered_here(tool.registration),
+                )
+
+    def _signatures(self, analysis: Analysis) -> Iterator[Finding]:
         seen = set()
         for tool in tools(analysis):
             for _, mismatch in tool.mismatches:
@@ -64,6 +89,29 @@ class WrongHandlerParameters(Rule):
                     related=registered_here(registration),
                     fixes=partial(_fixes, tool, mismatch),
                 )
+
+
+@until_edited
+def _misread(tool: Tool) -> list[Site]:
+    """Nothing where the function asks what it was given, or where another rule says what it expected."""
+    usages = [used for used in tool.argument_reach.usages if used.as_other]
+    if not usages or tool.mismatches:
+        return []
+    bodies = [used.body for used in tool.argument_reach.usages]
+    if any(body.parameters & tool.properties.keys() for body in bodies):
+        return []
+    if any(not line.words.isdisjoint(_ASKS_TYPE) for body in bodies for line in body.lines):
+        return []
+    return [site for used in usages for site in used.as_other[:1] if _is_unguarded(site.line)]
+
+
+def _is_unguarded(line: Line) -> bool:
+    """Whether no condition chooses the expression, and no failure of it leads to another way."""
+    attempts = (header.block for header in line.ancestors() if header.keyword == "try")
+    endings = (
+        clause.lines[-1] for attempt in attempts for clause in attempt.clauses if clause.line.keyword == "except"
+    )
+    return "else" not in line.words and all(_GIVES_UP.search(ending.text) for ending in endings)
 
 
 def _fault(tool: Tool, mismatch: Mismatch) -> str:
@@ -89,7 +137,9 @@ def _fixes(tool: Tool, mismatch: Mismatch) -> list[Fix]:
     body = body_of(function)
     if problem is Problem.SURPLUS and body and body.block and not body.mentions("args"):
         unbound = not any(frame.signature.positional for frame in tool.frames)
-        if unbound and "args" not in body.parameters and not Signature(function).slots:
+        # Code that looks for the arguments among the keywords would still find none.
+        misreads = any(used.keys.keys() & tool.properties.keys() for used in tool.keyword_reach.usages)
+        if unbound and "args" not in body.parameters and not (misreads or Signature(function).slots):
             return offer(
                 "Add a parameter for the model's arguments",
                 [add_first_parameter(body.header, "args, " if function.parameters else "args")],

@@ -41,6 +41,17 @@ def found(text, hermes="0.20.2"):
 
 
 FAULTS = [
+    ("print(ctx['config'])", "unknown-ctx-member", "ctx['config']", "not a dict"),
+    ("ctx.state['seen'] = 1", "unknown-ctx-member", "ctx.state['seen']", "not a dict"),
+    ("ctx.manifest.get('config')", "unknown-ctx-member", "get", "ctx.manifest"),
+    ("print(ctx.manifest.path / 'a')", "unknown-ctx-member", "path", "not a Path"),
+    ("ctx.register_command('a', lambda text: ctx.llm.chat(text))", "unknown-ctx-member", "chat", "when it runs"),
+    (
+        "HERE = os.path.join(os.getcwd(), 'a')\nctx.register_skill('a', str(HERE))",
+        "string-skill-path",
+        "str(HERE)",
+        "Path",
+    ),
     ("ctx.add_tool('ping', ping)", "unknown-ctx-member", "add_tool", "'register_tool'?"),
     ("ctx.config.get('x')", "unknown-ctx-member", "config", "get_config"),
     ("ctx.logger.info('hi')", "unknown-ctx-member", "logger", "will not load"),
@@ -156,6 +167,8 @@ def test_fault_is_found_once_and_its_fixes_are_sound(body, rule, marked, words):
     [
         "if hasattr(ctx, 'register_slash_command'):\n    ctx.register_slash_command('a', echo)",
         "config = getattr(ctx, 'config', None) or {}",
+        "config = ctx['config'] if isinstance(ctx, dict) else [ctx['a'] for ctx in ()]",
+        "print(ctx.manifest.version, Path(ctx.manifest.path) / 'a', ctx.state.get('a'), [ctx['a'] for ctx in ()])",
         "try:\n    config = ctx.config\nexcept AttributeError:\n    config = {}",
         "try:\n    ctx.register_command('a', echo)\nexcept AttributeError:\n    ctx.register_commands('a', echo)",
         "p = HERE / 'skills/a/SKILL.md'\ntry:\n ctx.register_skill('a', p)\n"

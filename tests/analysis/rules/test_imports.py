@@ -232,6 +232,9 @@ def test_imports_are_checked_against_the_installed_hermes(tmp_path):
         "Path.home().joinpath('.hermes')",
         "'~/.hermes/x.db'",
         "Path('~').expanduser() / '.hermes'",
+        "'%s/.hermes/x' % os.environ['HOME']",
+        "Path.home()\nQ = P / '.hermes'",
+        "'.hermes'\nQ = Path.home() / P",
         "os.path.expandvars('${HOME}/.hermes/x')",
     ],
 )
@@ -257,6 +260,9 @@ def test_sibling_imported_by_a_call():
     ("code", "faulty"),
     [
         ('__import__("counting")', ["counting"]),
+        ('import importlib\nimportlib.import_module("counting", package=__package__)', ["counting"]),
+        ("from signal import SIGINT, SIGKILL", ["signal"]),
+        ("from signal import SIGINT", []),
         ('import sys\nsys.path.insert(0, ".")\nimport counting', ["counting"]),
         ("import os, sys\nsys.path.append(os.getcwd())\nimport counting", ["counting"]),
         ('import sys\nimport counting\nsys.modules.pop("other", None)', ["counting"]),

@@ -106,3 +106,10 @@ def test_parts_that_an_installer_puts_together_need_no_init(files, severity):
     with written(files) as (root, _):
         (finding,) = report(root).findings
         assert (finding.rule, finding.severity, bool(finding.fixes)) == ("missing-init", severity, severity == "error")
+
+
+@pytest.mark.parametrize(("call", "rules"), [("add(ctx)", ["async-register"]), ("asyncio.run(add(ctx))", [])])
+def test_an_async_helper_of_register(call, rules):
+    code = f"import asyncio\nasync def add(ctx):\n    ctx.register_command('a', str)\ndef register(ctx):\n    {call}\n"
+    with written(code) as (root, _):
+        assert [finding.rule for finding in report(root).findings if finding.rule in LAYOUT] == rules

@@ -84,6 +84,9 @@ def fault(text, hermes="0.20.2"):
         (adapter("async def connect(self, **kwargs):\n    if not self.key:\n        return False\n    x = 1"), "None"),
         (memory_provider("def prefetch(self, query, **kwargs): return [query]"), "returns a list"),
         (memory_provider("def system_prompt_block(self): return {'role': 'system'}"), "returns a dict"),
+        (memory_provider("def hits(self): return [1]\ndef prefetch(self, q, **k): return self.hits()"), "a list"),
+        (memory_provider("def get_tool_schemas(self): pass"), "needs a list"),
+        (adapter("async def send(self, chat_id, content, **kwargs): return True"), "SendResult"),
     ],
 )
 def test_an_override_that_cannot_take_the_call(text, words):
@@ -349,6 +352,10 @@ def test_adapter_of_another_library_is_not_hermess():
         ("from setuptools import setup as build\nbuild(name='x')", ["error"]),
         ("import subprocess\nsubprocess.run(['make'])", ["warning"]),
         ("def migrate():\n    print('moved')\nmigrate()", ["warning"]),
+        ("import typer\napp = typer.Typer()\napp()", ["warning"]),
+        ("import fire\nfire.Fire(dict)", ["warning"]),
+        ("SEEN = {}\ndef fill():\n    SEEN['a'] = 1\nfill()", []),
+        ("import sys\nIS_MAIN = __name__ == '__main__'\nif IS_MAIN:\n    sys.exit(0)", []),
         ("from .elsewhere import screen\nscreen.exit()", []),
     ],
 )
