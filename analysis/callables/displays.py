@@ -100,7 +100,8 @@ def _named(analysis: Analysis, frame: Frame, named: Named) -> Value:
     if (text := frame.constant(analysis, names)) is not None:
         return Const(text, named.site)
     # A name that is tested may have only some of its values here.
-    if body is None or not names or len(names) > 1 or (name := names[0]) in tested_words(body):
+    name = ".".join(names or ())
+    if body is None or not name.isidentifier() or name in tested_words(body):
         return UNKNOWN
     if bindings := body.bindings(name):
         values = [literal(Site(line, node)) for line, node in bindings]
@@ -109,5 +110,5 @@ def _named(analysis: Analysis, frame: Frame, named: Named) -> Value:
         return Either(values) if len(values) > 1 else values[0]
     if name in body.parameters and not frame.signature.given(name):
         return Passed(name)
-    found = frame.resolve(analysis, names) if name in body.parameters or frame.is_made_with(name) else None
+    found = frame.resolve(analysis, (name,)) if name in body.parameters or frame.is_made_with(name) else None
     return found if isinstance(found, Const) and text_of(found) else UNKNOWN

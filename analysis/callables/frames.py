@@ -14,7 +14,7 @@ import libcst as cst
 from ..imports import base_folder, imports_of, trail
 from ..plugin import Plugin
 from ..python.line import Line, Site
-from ..values import BY_KEYWORD, Class, Const, External, Function, Instance, Passing, Super, Value, text_of
+from ..values import BY_KEYWORD, Class, Const, Container, External, Function, Instance, Passing, Super, Value, text_of
 from .bodies import CALLED, Body, body_of, callee_names, dotted, only_logs, per_body, word
 from .recall import recall
 from .signatures import Call, Mismatch, Signature, signatures
@@ -57,15 +57,13 @@ class Frame(NamedTuple):
             value = value or (self._made(analysis, body, node) if len(names) > 1 else None)
         elif name not in body.parameters:
             value = analysis.evaluator.lookup(function.scope, name)
-            if isinstance(value, Function | Const) and _may_be_replaced(analysis, value, name):
+            if isinstance(value, Function | Const | Container) and _may_be_replaced(analysis, value, name):
                 return None
         else:
             value = self.signature.given(name) or (None if self.passes(name) else function.defaults.get(name))
         for member in names[1:]:
             if value:
-                value = (
-                    instance_of(analysis, value) if member == CALLED else analysis.evaluator.attribute(value, member)
-                )
+                value = _product(analysis, value) if member == CALLED else analysis.evaluator.attribute(value, member)
         return value
 
     def constant(self, analysis: Analysis, names: tuple[str, ...] | None) -> str | None:
@@ -134,7 +132,34 @@ def _globals(plugin: Plugin, path: Path) -> set[str]:
     return {name for line in source.search(_GLOBAL) for name in line.words} if source else set()
 
 
-def instance_of(analysis: Analysis, made: Value) -> Value | None:
+def _product(analysis: Analysis, maker: Value) -> Value | None:
+    """The object that calling a class gives, or a function that only ever returns an instance of one class."""
+    if not isinstance(maker, Function):
+        return instance_of(analysis, maker)
+
+    def made() -> Value | None:
+        body = None if maker.is_async else recall(analysis).read(maker)
+        names = body and _constructed(body)
+        return instance_of(analysis, Frame(Signature(maker)).resolve(analysis, names)) if names else None
+
+    return recall(analysis).shared((_product, maker), made, None)
+
+
+@per_body
+def _constructed(body: Body) -> tuple[str, ...] | None:
+    """What is called to make each result, directly or for a variable that keeps it from call to call."""
+    values: list[cst.BaseExpression | None] = []
+    for line in (line for line in body.lines if "return" in line.words):
+        for value in (statement.value for statement in body.find(line, cst.Return)):
+            if isinstance(value, cst.Name) and value.value not in body.parameters:
+                values += [node for line, node in body.bindings(value.value) if line.keyword != "global"] or [None]
+            else:
+                values.append(value)
+    callees = {dotted(value.func) if isinstance(value, cst.Call) else None for value in values}
+    return callees.pop() if len(callees) == 1 else None
+
+
+def instance_of(analysis: Analysis, made: Value | None) -> Value | None:
     """One object of a class, which is the same each time so that facts about its methods are kept."""
     if not isinstance(made, Class) or isinstance(analysis.evaluator.attribute(made, "__new__"), Function):
         return None

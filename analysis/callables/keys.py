@@ -26,6 +26,8 @@ class Reach(NamedTuple):
     """Each with the one that hands it the dict."""
     added: set[str | None]
     """The keys that the plugin's own calls put in on the way. None stands for any."""
+    unpacked_into: list[Signature]
+    """The functions that get the dict, and nothing else, as their keywords: `search(**args)`."""
 
     def supplies(self, key: str) -> bool:
         return not self.added.isdisjoint((key, None)) or any(each.stores(key) for each in self.usages)
@@ -48,12 +50,13 @@ def _reach(analysis: Analysis, value: Value | None, call: Call, arrival: Handoff
         for each in signatures(analysis, value)
     )
     pending = [(Frame(signature, call), arrival, 0, None) for signature in first]
-    return recall(analysis).shared((first, call, arrival), lambda: _trace(analysis, [*pending]), Reach({}, set()))
+    return recall(analysis).shared((first, call, arrival), lambda: _trace(analysis, [*pending]), Reach({}, set(), []))
 
 
 def _trace(analysis: Analysis, pending: list[tuple[Frame, Handoff, int, Usage | None]]) -> Reach:
     found: dict[Usage, Usage | None] = {}
     added: set[str | None] = set()
+    unpacked_into: list[Signature] = []
     seen: set[tuple[Signature, str]] = set()
     while pending:
         frame, arrival, depth, giver = pending.pop()
@@ -73,8 +76,10 @@ def _trace(analysis: Analysis, pending: list[tuple[Frame, Handoff, int, Usage | 
                 callees = signatures(analysis, frame.resolve(analysis, handoff.callee))
                 if handoff.discarded and not callees and _may_fill(handoff):
                     added.add(None)
+                if handoff.star == "**" and handoff.position == 0:
+                    unpacked_into += callees
                 pending += [(Frame(signature), onward, depth + 1, giver) for signature in callees]
-    return Reach(found, added)
+    return Reach(found, added, unpacked_into)
 
 
 def _may_fill(unknown: Handoff) -> bool:

@@ -109,7 +109,7 @@ def _taken(analysis: Analysis, frame: Frame, way: Exit, depth: int) -> list[Resu
     elif target is None or isinstance(target, Unknown):
         found = [Result(with_names(analysis, frame, way.value))]
     elif not way.called:
-        found = [Result(_constant(target, way.names[-1]))]
+        found = [Result(_constant(target, way.names))]
     elif isinstance(target, External | Class):
         found = [Result(way.value if (value := returned_by(target)) is UNKNOWN else value)]
     else:
@@ -137,11 +137,12 @@ def _may_be_held_back(value: Value) -> bool:
     return type_of(value) in ("NoneType", "bool")
 
 
-def _constant(value: Value, name: str) -> Value:
-    """A value from outside the function. Other callbacks may have changed it, unless it is named as a constant."""
-    if isinstance(value, Const | Mapping | Sequence) and name.isupper() and type_of(value) != "NoneType":
+def _constant(value: Value, names: tuple[str, ...]) -> Value:
+    """A value from outside the function. Other callbacks may have changed its content, unless it is a constant."""
+    if isinstance(value, Const | Mapping | Sequence) and names[-1].isupper() and type_of(value) != "NoneType":
         return DICT if isinstance(value, Mapping) and not value.entries else value
-    return UNKNOWN
+    is_global = len(names) == 1 and value.site is not None and value.site.line.function is None
+    return Unknown(type=type_of(value)) if isinstance(value, Mapping | Sequence) and is_global else UNKNOWN
 
 
 def _from_helper(analysis: Analysis, frame: Frame, way: Exit, target: Value, depth: int) -> list[Result]:

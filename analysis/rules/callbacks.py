@@ -87,8 +87,8 @@ def kind_of(value: Value) -> str:
     return "a module" if isinstance(value, Module) else described(type_of(value) or "constant")
 
 
-def accept_keywords(function: Function) -> list[Fix]:
-    return offer("Add **kwargs", add_kwargs(function.site) if function.site and function.node else (), safe=True)
+def accept_keywords(function: Function, *, safe: bool = True) -> list[Fix]:
+    return offer("Add **kwargs", add_kwargs(function.site) if function.site and function.node else (), safe=safe)
 
 
 def correct_string(site: Site | None, written: str, guess: str | None, *, safe: bool = False) -> list[Fix]:

@@ -52,7 +52,9 @@ class MisplacedDeclarations(Rule):
             registered = {found.name for found in analysis.registered(kind) if not found.served}
             # Under `tools` an author may list programs, and under `hooks` a provider lists its methods.
             means_hooks = kind == "hook" and not _serves_methods(analysis) and missing & analysis.contract.hooks.keys()
-            if missing & registered or means_hooks:
+            # A mapping holds more than names, and may stay once the registered ones are declared.
+            is_settled = isinstance(manifest.data[key], dict) and bool(manifest.declared(kind))
+            if missing & registered or (means_hooks and not is_settled):
                 is_read = kind == "hook" and analysis.target.has(analysis.contract.changes["hooks_key_is_alias"])
                 state = "only the loader and the doctor read it" if is_read else "it declares nothing"
                 effect = f", and the plugin would fail {CATALOG}" if missing & registered else ""

@@ -13,7 +13,7 @@ from ..callbacks import registered_here
 from ..rule import Example, Rule
 from .tool import Tool, tools
 
-_SCALARS = ("str", "int", "float", "bool")
+SCALARS = ("str", "int", "float", "bool")
 
 
 class ArgumentAsKeyword(Rule):
@@ -108,7 +108,7 @@ def _taken_for_one_argument(tool: Tool, frame: Frame, parameter: Parameter) -> b
         return False
     annotation = parameter.node and parameter.node.annotation
     if annotation:
-        return dotted_name(annotation.annotation) in _SCALARS and len(tool.argument_reach.usages) == 1
+        return dotted_name(annotation.annotation) in SCALARS and len(tool.argument_reach.usages) == 1
     return (
         name not in ("args", "arguments", "params") and len(tool.argument_reach.usages) == 1 and bool(body.uses(name))
     )

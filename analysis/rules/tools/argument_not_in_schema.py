@@ -8,7 +8,8 @@ from ...analysis import Analysis
 from ...callables import Read, body_of, signatures, unmet_reads, until_edited
 from ...findings import Finding, Related, Severity
 from ...spelling import closest, did_you_mean
-from ..callbacks import correct_string
+from ...values import Function
+from ..callbacks import correct_string, parameter_span
 from ..rule import Example, Rule
 from .misplaced_parameters import misplacement
 from .tool import Tool, tools
@@ -24,6 +25,7 @@ class ArgumentNotInSchema(Rule):
 
     The model sends what the schema describes, so `args["key"]` raises KeyError and `args.get("key")` always gives
     its default. Helpers that the handler gives the dict to are followed, and so are keys that are named constants.
+    A required parameter of a function that is called as `search(**args)` counts as a read.
 
     These are not reported: a second spelling that is tried beside a real one, a key that another tool with the same
     handler offers, a key that the plugin passes itself, adds in a hook or only tests for to refuse the call, one that
@@ -72,11 +74,37 @@ class ArgumentNotInSchema(Rule):
             effect = "this raises KeyError" if read.raises else "this read never finds it"
             yield self.finding(
                 read.site.span,
-                f"'{key}' is not in the schema of {tool.label[0].lower()}{tool.label[1:]}, "
+                f"'{key}' is not in the schema of {_subject(tool)}, "
                 f"so the model does not send it and {effect}{did_you_mean(guess)}",
                 related=[Related(tool.span("parameters", "properties", key=True), "The schema is here")],
                 fixes=partial(correct_string, read.site, key, guess),
             )
+        for tool in tools(analysis):
+            for function, name in _unfilled_parameters(analysis, tool):
+                yield self.finding(
+                    parameter_span(function, name, tool.registration),
+                    f"'{name}' is not in the schema of {_subject(tool)}, so the model does not send it "
+                    f"and calling '{function.name}' with the arguments raises TypeError",
+                    related=[Related(tool.span("parameters", "properties", key=True), "The schema is here")],
+                )
+
+
+def _subject(tool: Tool) -> str:
+    return tool.label[0].lower() + tool.label[1:]
+
+
+def _unfilled_parameters(analysis: Analysis, tool: Tool) -> Iterator[tuple[Function, str]]:
+    """Those of the one function that the handler calls as `search(**args)`. Among several, the tool's is not known."""
+    reach = tool.argument_reach
+    if len(reach.unpacked_into) == 1 and (offered := _offered(tool)) is not None:
+        (signature,) = reach.unpacked_into
+        others = (other for other in tools(analysis) if other is not tool)
+        lacking = [each.name for each in signature.parameters if each.required and each.name not in offered]
+        if lacking and any(signature in other.argument_reach.unpacked_into for other in others):
+            return
+        for name in lacking:
+            if not (reach.supplies(name) or _is_injected(analysis, name)):
+                yield signature.function, name
 
 
 @until_edited

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from ...analysis import Analysis
-from ...callables import Problem, quoted
+from ...callables import Frame, Problem, quoted
 from ...findings import Finding, Severity
+from ...python.line import dotted_name
 from ..callbacks import accept_keywords, function_span, registered_here, role, until_change
 from ..rule import Example, Rule
+from .argument_as_keyword import SCALARS
 from .tool import tools
 
 
@@ -18,7 +20,8 @@ class HandlerWithoutKwargs(Rule):
     the tool is offered, but every call ends in a TypeError. By Hermes 0.23.4 a handler gets only the keywords that it
     names, unless a wrapper without `functools.wraps` hides its signature.
 
-    The fix adds `**kwargs`, and is safe.
+    The fix adds `**kwargs`. It is safe, unless the handler says that it wants a string or a number in
+    place of the dict.
     """
 
     name = "handler-without-kwargs"
@@ -63,5 +66,11 @@ class HandlerWithoutKwargs(Rule):
                         f"to take {quoted(names)}",
                         severity=verdict[0],
                         related=registered_here(tool.registration),
-                        fixes=partial(accept_keywords, function),
+                        fixes=partial(accept_keywords, function, safe=not _expects_one_argument(frame)),
                     )
+
+
+def _expects_one_argument(frame: Frame) -> bool:
+    """Whether the first parameter is annotated as a scalar, so that the handler would then run on the wrong value."""
+    annotation = next((slot.node and slot.node.annotation for slot in frame.signature.slots), None)
+    return annotation is not None and dotted_name(annotation.annotation) in SCALARS

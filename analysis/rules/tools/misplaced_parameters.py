@@ -147,10 +147,13 @@ def _rename(key: str, analysis: Analysis, tool: Tool) -> list[Fix]:
     return offer(f"Rename '{key}' to 'parameters'", edits, safe=not any(needed.search(each.text) for each in documents))
 
 
-def _add_parameters(_: Analysis, tool: Tool) -> list[Fix]:
+def _add_parameters(analysis: Analysis, tool: Tool) -> list[Fix]:
     schema = tool.mapping()
     # An entry that other code adds would stay behind.
-    if schema is None or any(key in schema.entries and key not in elements(schema) for key in _OF_AN_OBJECT):
+    alike = [each for other in tools(analysis) if (each := other.mapping()) and schema and each.site == schema.site]
+    if schema is None or any(
+        key in each.entries and key not in elements(each) for each in alike for key in _OF_AN_OBJECT
+    ):
         return []
     return offer("Move under 'parameters'", nest_entries(schema, _OF_AN_OBJECT, "parameters"))
 

@@ -95,14 +95,15 @@ class WrongHandlerParameters(Rule):
 def _misread(tool: Tool) -> list[Site]:
     """Nothing where the function asks what it was given, or where another rule says what it expected."""
     usages = [used for used in tool.argument_reach.usages if used.as_other]
-    if not usages or tool.mismatches:
+    if not usages or any(found.problem is not Problem.UNEXPECTED for _, found in tool.mismatches):
         return []
     bodies = [used.body for used in tool.argument_reach.usages]
     if any(body.parameters & tool.properties.keys() for body in bodies):
         return []
     if any(not line.words.isdisjoint(_ASKS_TYPE) for body in bodies for line in body.lines):
         return []
-    return [site for used in usages for site in used.as_other[:1] if _is_unguarded(site.line)]
+    own = [body_of(frame.signature.function) for frame in tool.frames]
+    return [site for used in usages if used.body in own for site in used.as_other[:1] if _is_unguarded(site.line)]
 
 
 def _is_unguarded(line: Line) -> bool:

@@ -83,6 +83,11 @@ def test_another_use_takes_a_fix_away(rule, text, other_use):
             "config_schema:\n  # Why.\n  # How.\n  a: {type: str}\n",
         ),
         (
+            "misplaced-declarations",
+            f"{MANIFEST}hooks: {{pre_llm_call: a, on_session_end: b}}\n--- __init__.py\ndef run(**k): ...\n{HOOK}",
+            "provides_hooks:",
+        ),
+        (
             "malformed-declarations",
             f"{MANIFEST}provides_hooks:\n  -pre_llm_call\n--- __init__.py\ndef run(**kwargs): ...\n{HOOK}",
             "[pre_llm_call]",
@@ -92,3 +97,12 @@ def test_another_use_takes_a_fix_away(rule, text, other_use):
 def test_what_a_fix_leaves(rule, text, kept):
     ((_, after),) = offered(text, rule)
     assert kept in after
+
+
+@pytest.mark.parametrize(("annotation", "safe"), [("dict", True), ("str", False)])
+def test_kwargs_is_unsafe_where_the_handler_would_run_on_the_wrong_value(annotation, safe):
+    text = (
+        f"def run(command: {annotation}): return ''\ndef register(ctx):\n"
+        '    ctx.register_tool("do", "demo", {"description": "Do."}, run)\n'
+    )
+    assert [fix.safe for fix, _ in offered(text, "handler-without-kwargs")] == [safe]

@@ -48,6 +48,16 @@ TWINS = {
         (TOOL, "def run(args, raw=$, **kwargs):\n    return 'a' if not raw else {}", "True", "False"),
         (TOOL, f"def a(args, raw, **kwargs):\n    {FLAGGED}\nrun = functools.partial(a, raw=$)", "True", "False"),
         (TOOL, f"{RUN}if kwargs.get('$'):\n        return []\n    return 'a'", "task_id", "raw"),
+        (TOOL, f"def a():\n    b = a()\n    return b.c()\n{RUN}return a().d() or $", "1", "''"),
+        (TOOL, f"notes = $\n{RUN}return notes", "[]", "''"),
+        (
+            TOOL,
+            "class Api:\n    def split(self): return $\n_api = None\n"
+            "def api():\n    global _api\n    if _api is None:\n        _api = Api()\n    return _api\n"
+            f"{RUN}client = api()\n    return client.split()",
+            "{}",
+            "''",
+        ),
         (ASYNC_TOOL, f"def work(): return $\nasync {RUN}return await asyncio.to_thread(work)", "[]", "''"),
         (
             ASYNC_TOOL,
@@ -85,6 +95,7 @@ TWINS = {
     ],
     "argument-not-in-schema": [
         (TOOL, f"KEY = '$'\n{RUN}return args[KEY]", "txt", "text"),
+        (TOOL, f"def find(text, limit): return text\n{RUN}return find(**args$)", "", ", limit=3"),
         (TOOL, f"class Keys:\n    TEXT = 'text'\n{RUN}return $args.get('txt')", "", "args.get(Keys.TEXT) or "),
         (TOOL, f"def need(given, key):\n    return given[key]\n{RUN}return need(args, '$')", "txt", "text"),
         (TOOL, f"def get(a, k):\n    return a.get(k)$\n{RUN}return get(args, 'token')", "", " or os.getenv(k)"),
