@@ -34,7 +34,7 @@ class MissingAbstractMember(Rule):
 
     Python refuses to make an instance of such a class, so the plugin fails to load or the platform never starts. The
     member must be in the class body: `self.name = ...` in `__init__` does not count. A class that is only a base for
-    others in the plugin is not reported.
+    others in the plugin is not reported. A memory provider that offers tools needs `handle_tool_call` too.
 
     The fix adds the missing members with bodies that raise NotImplementedError, so it is unsafe.
     """
@@ -73,6 +73,18 @@ class MissingAbstractMember(Rule):
                     f"{provider.base_name} requires, so making an instance raises TypeError",
                     fixes=partial(_add_members, analysis, own.block, missing),
                 )
+            if own.site and _cannot_answer_its_tools(analysis, provider):
+                yield self.finding(
+                    own.site.span, f"'{own.name}' offers tools and lacks 'handle_tool_call', so each call of them fails"
+                )
+
+
+def _cannot_answer_its_tools(analysis: Analysis, provider: ProviderClass) -> bool:
+    if provider.base_name != "MemoryProvider" or provider.method("handle_tool_call"):
+        return False
+    served = (tool for tool in analysis.registered("tool") if tool.served and "registry" not in tool.call.line.words)
+    alone = provider.is_registered and len(analysis.registered("memory_provider")) == 1 and provider.is_fully_known
+    return alone and any(tool.name for tool in served) and provider.member("handle_tool_call") is None
 
 
 def _is_concrete(analysis: Analysis, provider: ProviderClass) -> bool:

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 import libcst as cst
@@ -8,12 +9,15 @@ from ...analysis import Analysis
 from ...callables import Call, signatures
 from ...callables.bodies import dotted
 from ...findings import Finding, Severity
+from ...python.line import Site
 from ...registrations import DECLARED_KINDS
-from ...values import Class, Instance
+from ...values import Class, External, Instance
 from ..rule import Example, Rule
 from ..samples import memory_provider
+from .classes import ADAPTER, ProviderClass, provider_classes
 from .unknown_profile_field import is_plain_profile
 
+_ONE_ARGUMENT = re.compile(r"\Asuper\(\)\.__init__\((?:config=)?\w*\)")
 _INIT = "\ndef __init__(self, folder):\n    self.folder = folder\n"
 
 
@@ -21,7 +25,7 @@ class WrongConstructorArguments(Rule):
     """A provider is made with arguments that its own `__init__` cannot take, or a `ProviderProfile` without `name`.
 
     That raises TypeError before the provider is registered. Nothing is reported under `try`, or where `*` or `**`
-    hides the arguments.
+    hides the arguments. An adapter's `super().__init__` must be given the platform as well as the configuration.
     """
 
     name = "wrong-constructor-arguments"
@@ -34,6 +38,10 @@ class WrongConstructorArguments(Rule):
     )
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
+        for provider in provider_classes(analysis):
+            if provider.base.name == ADAPTER and (site := _init_without_platform(provider)):
+                message = "'platform' is missing from this call, so making the adapter raises TypeError"
+                yield self.finding(site.span, f"{message}. BasePlatformAdapter takes (config, platform)")
         for registration in analysis.evaluation.registrations:
             if registration.kind in DECLARED_KINDS or registration.guarded:
                 continue
@@ -53,6 +61,14 @@ class WrongConstructorArguments(Rule):
                         line.span_of(node.func),
                         f"'{name}' {reason}, so this call raises TypeError before the provider is registered",
                     )
+
+
+def _init_without_platform(adapter: ProviderClass) -> Site | None:
+    """The `super().__init__(config)` of a class that inherits straight from Hermes's base class."""
+    init, bases = adapter.method("__init__"), adapter.own.bases
+    if init is None or len(bases) != 1 or not isinstance(bases[0], External) or bases[0].name != ADAPTER:
+        return None
+    return next((Site(line) for line in init.search(_ONE_ARGUMENT) if line.parent is init.line), None)
 
 
 def _unnamed(call: Call) -> str | None:

@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+import libcst as cst
+
 from ...analysis import Analysis
-from ...callables import Mismatch, Problem, Signature, body_of, quoted, unmet_reads, until_edited
+from ...callables import Mismatch, Problem, Signature, body_of, quoted, signatures, unmet_reads, until_edited
+from ...callables.bodies import dotted
 from ...callables.edits import default_to_none
 from ...findings import Finding, Fix, Severity
 from ...manifest.edits import offer
 from ...python.edits import add_first_parameter
 from ...python.line import Line, Site
-from ..callbacks import function_span, parameter_span, registered_here, role
+from ..callbacks import defined_here, function_span, parameter_span, registered_here, role
 from ..rule import Example, Rule
 from .tool import Tool, tools
 
@@ -56,6 +59,13 @@ class WrongHandlerParameters(Rule):
 
     def check(self, analysis: Analysis) -> Iterator[Finding]:
         yield from self._signatures(analysis)
+        misfed = {site: (tool, found) for tool in tools(analysis) for site, found in _misfed(tool)}
+        for site, (tool, found) in misfed.items():
+            yield self.finding(
+                site.span,
+                f"{tool.label} fails on every call: '{found.function.name}' {found.reason} when its lambda calls it",
+                related=defined_here(found.function),
+            )
         misread = {site: tool for tool in tools(analysis) for site in _misread(tool)}
         for site, tool in misread.items():
             yield self.finding(
@@ -89,6 +99,20 @@ class WrongHandlerParameters(Rule):
                     related=registered_here(registration),
                     fixes=partial(_fixes, tool, mismatch),
                 )
+
+
+@until_edited
+def _misfed(tool: Tool) -> list[tuple[Site, Mismatch]]:
+    """The call that a lambda consists of, as in `lambda args, **kwargs: search(args)`, where it cannot bind."""
+    for frame in tool.frames:
+        function = frame.signature.function
+        node = function.node.body if isinstance(function.node, cst.Lambda) else None
+        if isinstance(node, cst.Call) and function.site and not any(each.star for each in node.args):
+            names, call = dotted(node.func), frame.outgoing(node)
+            callees = signatures(tool.analysis, frame.resolve(tool.analysis, names)) if names else []
+            if call and len(callees) == 1:
+                return [(Site(function.site.line, node.func), found) for found in callees[0].mismatches(call)[:1]]
+    return []
 
 
 @until_edited

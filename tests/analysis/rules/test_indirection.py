@@ -83,6 +83,7 @@ TWINS = {
         ),
     ],
     "wrong-handler-parameters": [
+        (TOOL, "def a(args, context): return ''\nrun = lambda args, **kwargs: a(args$)", "", ", kwargs"),
         (TOOL, f"{RUN}return args$", ".text", "['text']"),
         (TOOL, f"{RUN}$\n    return json.loads(args)['text']", "pass", "if not isinstance(args, str): return ''"),
         (TOOL, f"{RUN}return kwargs['$']", "ctx", "task_id"),

@@ -420,3 +420,15 @@ def test_constructor_arguments(made, reason):
 )
 def test_an_ordinary_plugin_that_exits(code, exits):
     assert [each.span.text for each in found(f"def register(ctx): ...\n{code}\n")] == exits
+
+
+@pytest.mark.parametrize(("more", "rules"), [("", ["wrong-constructor-arguments"]), (", 'pigeon'", [])])
+def test_an_adapter_tells_its_base_class_the_platform(more, rules):
+    text = adapter(f"def __init__(self, config):\n    super().__init__(config{more})")
+    assert [each.rule for each in found(text)] == rules
+
+
+def test_a_memory_provider_that_offers_tools_must_answer_them():
+    offers = "def get_tool_schemas(self): return [{'name': 'note', 'description': 'Note.'}]\n"
+    assert fault(memory_provider(offers))[0] == "missing-abstract-member"
+    assert found(memory_provider(f"{offers}def handle_tool_call(self, name, args): return ''")) == []
