@@ -30,8 +30,7 @@ def with_names(analysis: Analysis, frame: Frame, value: Value) -> Value:
     """The value as the function that writes it knows it."""
     if not isinstance(value, Mapping):
         return value
-    known = _with_keys(analysis, frame, value)
-    return _replaced(known, lambda each: _named(analysis, frame, each) if isinstance(each, Named) else each)
+    return _replaced(value, lambda each: _named(analysis, frame, each) if isinstance(each, Named) else each)
 
 
 def takes_arguments(value: Value) -> bool:
@@ -74,10 +73,10 @@ def _replaced(display: Mapping, change: Callable[[Value], Value]) -> Mapping:
     return display if entries == display.entries else Mapping(entries, display.site, open=display.open)
 
 
-def _with_keys(analysis: Analysis, frame: Frame, display: Mapping) -> Mapping:
+def with_keys(analysis: Analysis, frame: Frame, display: Value) -> Value:
     """Read the keys that are named constants, if that leaves nothing open."""
     site = display.site
-    if not display.open or site is None or not isinstance(site.node, cst.Dict) or display.entries.keys() - _keys(site):
+    if not (isinstance(display, Mapping) and display.open and site and isinstance(site.node, cst.Dict)):
         return display
     entries = {}
     for element in site.node.elements:
@@ -87,12 +86,7 @@ def _with_keys(analysis: Analysis, frame: Frame, display: Mapping) -> Mapping:
         if (key := text_of(literal(place)) or frame.constant(analysis, dotted(element.key))) is None:
             return display
         entries[key] = Entry(Const(key, place), item(Site(site.line, element.value)))
-    return Mapping(entries, site) if entries.keys() - display.entries.keys() else display
-
-
-def _keys(display: Site) -> set[object]:
-    written = literal(display)
-    return set(written.entries) if isinstance(written, Mapping) else set()
+    return Mapping(entries, site)
 
 
 def _named(analysis: Analysis, frame: Frame, named: Named) -> Value:

@@ -22,7 +22,7 @@ from ..values import (
     Value,
 )
 from .bodies import Body, body_of, callee_names
-from .displays import arguments_of, takes_arguments, tested_words, with_arguments, with_names
+from .displays import arguments_of, takes_arguments, tested_words, with_arguments, with_keys, with_names
 from .exits import Exit, precise
 from .frames import MAX_DEPTH, Frame, picks_callee
 from .literals import DICT, UNKNOWN, literal, type_of
@@ -107,7 +107,8 @@ def _taken(analysis: Analysis, frame: Frame, way: Exit, depth: int) -> list[Resu
     if frame.first and not way.called and any(way.names == (slot.name,) for slot in frame.signature.slots[:1]):
         found = [Result(frame.first)]
     elif target is None or isinstance(target, Unknown):
-        found = [Result(with_names(analysis, frame, way.value))]
+        written = way.value if way.changed else with_keys(analysis, frame, way.value)
+        found = [Result(with_names(analysis, frame, written))]
     elif not way.called:
         found = [Result(_constant(target, way.names))]
     elif isinstance(target, External | Class):

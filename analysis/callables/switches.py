@@ -44,9 +44,10 @@ def _flag(analysis: Analysis, frame: Frame, name: str, key: str, holds: bool) ->
     value = frame.resolve(analysis, names) if is_set or frame.is_made_with(name) else None
     if not (isinstance(value, Const) and isinstance(value.value, bool) and value.site):
         return None
-    # What a constructor starts with is state, and no setting.
-    around = value.site.line.outer_function
-    return None if around and around.defines == "__init__" else value.value
+    # A value that the class gives itself is state, which any method may change.
+    line = value.site.line
+    in_class = not line.keyword and line.parent is not None and line.parent.keyword == "class"
+    return None if in_class or line.text.startswith("self.") else value.value
 
 
 @per_body

@@ -42,7 +42,11 @@ def _faults(use: ContextUse, known: list[str]) -> Iterator[tuple[cst.CSTNode, st
             yield index, f"'{use.member}' of ctx is not a dict"
     for node in (node for node in line.find(cst.Attribute) if node.value is owner):
         part = node.attr.value
-        if part not in known and not part.startswith("_") and f".{part} =" not in line.source.document.text:
+        if (
+            part not in known
+            and not part.startswith("_")
+            and all(f".{part} =" not in each.text for each in _near(line))
+        ):
             yield node.attr, f"'{part}' is not a member of ctx.{use.member}"
         elif (use.member, part) == ("manifest", "path"):
             joins = (each for each in line.find(cst.BinaryOperation) if isinstance(each.operator, cst.Divide))
@@ -65,6 +69,9 @@ def indexings(analysis: Analysis) -> Iterator[Site]:
 
 
 def _is_careful(line: Line) -> bool:
-    lines = line.function.block.lines if line.function else [line]
     tried = any(outer.keyword in ("try", "with") for outer in line.ancestors())
-    return tried or any(not each.words.isdisjoint(_PROBES) for each in lines)
+    return tried or any(not each.words.isdisjoint(_PROBES) for each in _near(line))
+
+
+def _near(line: Line) -> list[Line]:
+    return line.function.block.lines if line.function else [line]

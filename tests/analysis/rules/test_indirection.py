@@ -49,6 +49,13 @@ TWINS = {
         (TOOL, f"def a(args, raw, **kwargs):\n    {FLAGGED}\nrun = functools.partial(a, raw=$)", "True", "False"),
         (TOOL, f"{RUN}if kwargs.get('$'):\n        return []\n    return 'a'", "task_id", "raw"),
         (TOOL, f"def a():\n    b = a()\n    return b.c()\n{RUN}return a().d() or $", "1", "''"),
+        (
+            TOOL,
+            "class A:\n    ready = False\n    def run(self, args, **kwargs):\n"
+            "        if not self.ready:\n            return ''\n        return $\nrun = A().run",
+            "{}",
+            "'a'",
+        ),
         (TOOL, f"notes = $\n{RUN}return notes", "[]", "''"),
         (
             TOOL,
@@ -124,6 +131,7 @@ TWINS = {
             "deny",
             "block",
         ),
+        (GUARD, f"KEY = 'action'\n{RUN}said = {{KEY: 'block'}}\n    $\n    return said", "pass", "said.update(args)"),
         (GUARD, f"{RUN}return $", "{**args, 'safe': True}", "{'action': 'modify', 'args': {**args, 'safe': True}}"),
         (
             GUARD,
