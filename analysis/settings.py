@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -70,11 +70,13 @@ _DEFAULTS = Settings()
 
 def find_settings(folder: Path, files: Files) -> Settings:
     """The nearest settings at or above a folder. Files further up add nothing to them."""
-    for parent in (folder, *folder.parents):
-        for name in SETTINGS_FILES:
-            if settings := files.parsed(parent / name, read_settings):
-                return settings
-    return _DEFAULTS
+    found = (files.parsed(path, read_settings) for path in _places(folder))
+    return next(filter(None, found), _DEFAULTS)
+
+
+@lru_cache(maxsize=64)
+def _places(folder: Path) -> list[Path]:
+    return [parent / name for parent in (folder, *folder.parents) for name in SETTINGS_FILES]
 
 
 def read_settings(document: Document) -> Settings | None:

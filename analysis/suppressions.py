@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from .files import Files
 from .findings import Finding, Fix
@@ -21,7 +22,13 @@ _COMMENTED_SUFFIXES = (".py", ".yaml", ".yml", ".toml", ".cfg")
 
 
 def is_suppressed(finding: Finding, files: Files) -> bool:
-    return any(finding.rule in found[1].replace(",", " ").split() for found in _comments(finding.span, files))
+    comments = _comments(finding.span, files) if _has_comments(finding.span.document) else ()
+    return any(finding.rule in found[1].replace(",", " ").split() for found in comments)
+
+
+@lru_cache(maxsize=8)
+def _has_comments(document: Document) -> bool:
+    return "hermes-plugin-lsp:" in document.text
 
 
 def suppression_fix(finding: Finding, files: Files) -> Fix | None:

@@ -199,6 +199,12 @@ class Class(Value):
         """The fields of a NamedTuple or dataclass, in order."""
         self.members: list[Instance] | None = None
         """An enum's members."""
+        self._ancestry: list[Value] = [self]
+        for base in bases:
+            for ancestor in base.ancestry() if isinstance(base, Class) else [base]:
+                if ancestor in self._ancestry:
+                    self._ancestry.remove(ancestor)
+                self._ancestry.append(ancestor)
 
     def __repr__(self) -> str:
         return f"Class({self.name})"
@@ -209,13 +215,7 @@ class Class(Value):
 
     def ancestry(self) -> list[Value]:
         """This class and its bases at any depth, in the order that attributes are looked up."""
-        chain: list[Value] = [self]
-        for base in self.bases:
-            for ancestor in base.ancestry() if isinstance(base, Class) else [base]:
-                if ancestor in chain:
-                    chain.remove(ancestor)
-                chain.append(ancestor)
-        return chain
+        return self._ancestry
 
 
 class Instance(Value):

@@ -18,8 +18,13 @@ _TEST = re.compile(r"""if (not )?(\w+(?:\.\w+)?)(?:\(["'](\w+)["'](?:, False)?\)
 
 
 def open_exits(analysis: Analysis, frame: Frame, body: Body) -> list[Exit]:
+    flags: dict[object, bool | None] = {}
+
     def fails(condition: Condition) -> bool:
-        return _flag(analysis, frame, *condition) is (not condition[2])
+        name, key, holds = condition
+        if (asked := condition if key else name) not in flags:
+            flags[asked] = _flag(analysis, frame, name, key, holds)
+        return flags[asked] is (not holds)
 
     ways = [way for way in exits(body) if not any(map(fails, way.conditions))]
     for test, (name, key, holds) in _plain_tests(body):

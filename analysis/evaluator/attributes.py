@@ -162,8 +162,10 @@ def _or_other_data(value: Value, site: Site) -> Value:
 
 
 def _setter(made: Class, name: str) -> Value | None:
-    found = class_attribute(made, name) if made.bases or name in made.scope.names else None
-    return found.setter if isinstance(found, Descriptor) else None
+    for ancestor in made.ancestry():
+        if type(ancestor) is Class and (found := ancestor.scope.own(name)):
+            return found.setter if isinstance(found, Descriptor) else None
+    return None
 
 
 def set_attribute(evaluator: Evaluator, owner: Value, name: str, value: Value, site: Site) -> None:

@@ -134,4 +134,7 @@ class Frame:
         if home.kind == "module" and name in home.names:
             self.evaluator.step(self.line, len(home.names) >> 5)
             home.catch_up_before_rebinding(name)
-        self.evaluator.store(home, home.names, name, value)
+        if type(value) is Lazy and self.evaluator.branches.guard is None:
+            home.names[name] = value  # Most of what importing does, and there is nothing to note about it.
+        else:
+            self.evaluator.store(home, home.names, name, value)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from ...analysis.text import Document, difference
 from .plugins import OpenPlugin
 
 PAUSE_SECONDS = 1.0
+_NAME = re.compile(r"[\w./-]*")
 _MOST_KEYS = 4
 """A client may gather a few keys into one change. Anything longer was pasted or completed, and is meant as it is."""
 
@@ -52,7 +54,7 @@ class UnfinishedName:
             return False
         offset = self._cursor[1]
         word = span.document.text[span.start : offset].lstrip("\"'") if span.start <= offset <= span.end else None
-        if word is None or word != span.text.strip("\"'"):
+        if word is None or word != span.text.strip("\"'") or not _NAME.fullmatch(word):
             return False
         found = complete(plugin.analysis, span.document, offset)
         offered = [suggestion.word.text for suggestion in found.suggestions] if found else []
