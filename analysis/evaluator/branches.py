@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import count
+from itertools import count, product
 from typing import Protocol
 
 from ..python.line import Line
@@ -129,13 +129,21 @@ class Branches:
         self, line: Line, scope: Scope | None, alternatives: Iterable[Callable[[], int]], catches: bool = False
     ) -> int:
         """Run alternatives of which exactly one happens. `catches` is about the first."""
-        flow, outcomes, left = 0, [], []
+        flow, outcomes, jumps, left = 0, [], [], []
         for index, alternative in enumerate(alternatives):
             self.enter(line, catches=catches and not index)
             ended = alternative()
             writes = self.leave()
             flow |= ended
-            (outcomes if ended & (NEXT | BREAK | CONTINUE) else left).append(writes)
+            (outcomes if ended & NEXT else jumps if ended & (BREAK | CONTINUE) else left).append(writes)
+        if outcomes and jumps and scope and scope.jumped is not None:
+            own = {slot: None for writes in (*outcomes, *jumps) for slot in writes if writes[slot][0] is scope}
+            for writes, slot in product(jumps, own):
+                if value := writes[slot][2] if slot in writes else scope.names.get(slot[1]):
+                    scope.jumped.append((slot[1], value))
+            left += jumps
+        else:
+            outcomes += jumps
         self.merge(outcomes, left, scope)
         return flow
 

@@ -10,7 +10,7 @@ import libcst as cst
 from ..python.block import Block, per_block
 from ..values import Const, Item, Sequence, Unknown
 from .assignments import assign
-from .branches import BREAK, CONTINUE, NEXT, RAISE, RETURN
+from .branches import BREAK, CONTINUE, NEXT, RAISE, RETURN, join
 from .expressions import evaluate
 from .operators import truth
 from .scopes import Frame
@@ -23,6 +23,16 @@ _ACCUMULATED = re.compile(r"(\w+)\s*(?:[-+*/|%]=|=(?!=).*\b\1\b|=\s*(?:True|Fals
 @per_block
 def _accumulators(loop: Block) -> list[str]:
     return [found[1] for line in loop.lines if (found := _ACCUMULATED.match(line.code))]
+
+
+def _turn(frame: Frame, block: Block) -> int:
+    scope, jumped = frame.scope, []
+    outer, scope.jumped = scope.jumped, jumped
+    flow = frame.evaluator.run_body(frame, block)
+    scope.jumped = outer
+    for name, value in jumped:
+        frame.bind(name, join([scope.names.get(name) or value, value]))
+    return flow
 
 
 def _loop(frame: Frame, block: Block, turns: Iterator[Item], target: cst.BaseExpression | None) -> int:
@@ -45,7 +55,7 @@ def _loop(frame: Frame, block: Block, turns: Iterator[Item], target: cst.BaseExp
                         frame.bind(name, frame.unknown())
         if target:
             assign(frame, target, value)
-        flow = evaluator.run_body(frame, block)
+        flow = _turn(frame, block)
         if maybe:
             branches.leave_maybe()
             flow |= NEXT

@@ -59,6 +59,8 @@ class Scope:
     """The class whose body this is."""
     open = False
     """Whether it may have names that the evaluator did not see bound."""
+    jumped: list[tuple[str, Value]] | None = None
+    """In a turn of a loop, what names held at each `continue` or `break`. The rest of the turn never sees that."""
     pending: Callable[[], object] | None = None
     """Runs a class's body, which waits until a member is asked for."""
 

@@ -22,8 +22,11 @@ class Spoiler:
 
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
-        self._modules: list[tuple[Scope, dict[str, list[Line]]]] = []
-        self._followed: set[str] = set()
+        self._modules: list[Scope] = []
+        self._defined: set[str] = set()
+        self._called: set[str] = set()
+        self._definitions: dict[str, list[tuple[Scope, Line]]] = {}
+        """Those that no skipped code has called yet."""
         self._grown_attributes: set[str] = set()
         self._assigned_attributes: set[str] = set()
         self._globals: dict[tuple[Scope, str], None] = {}
@@ -45,7 +48,7 @@ class Spoiler:
         for argument in arguments:
             if isinstance(argument, Instance):
                 self._spoil_receiver(argument, effects)
-            elif effects.grown or (isinstance(argument, Mapping) and self._passes_on(effects)):
+            elif effects.grown or (isinstance(argument, Mapping) and not effects.called.isdisjoint(self._defined)):
                 self._open(argument)
 
     def hand_over(self, value: Value) -> None:
@@ -72,35 +75,36 @@ class Spoiler:
                 self._forget(scope, scope.names, name, old)
 
     def _follow(self, effects: Effects) -> None:
-        evaluator = self._evaluator
+        evaluator, pending = self._evaluator, []
         for source in evaluator.evaluation.loaded[len(self._modules) :]:
-            self._modules.append((evaluator.modules.by_path[source.path].scope, definitions_in(source)))
-            self._followed.clear()
-        pending = [effects]
-        for caller in pending:
-            self._grown_attributes |= caller.grown_attributes
-            names = caller.called - self._followed
-            self._followed |= names
-            for scope, definitions in self._modules if names else ():
-                for header in (header for name in sorted(definitions.keys() & names) for header in definitions[name]):
-                    called = evaluator.inputs.effects(header.block)
-                    pending.append(called)
-                    self._globals |= {(scope, name): None for name in sorted(called.globals & scope.names.keys())}
-                    if header.defines != "__init__":
-                        self._assigned_attributes |= called.attributes
-                    for name in sorted(called.grown & scope.names.keys()):
-                        self._open(scope.own(name))
+            self._modules.append(scope := evaluator.modules.by_path[source.path].scope)
+            for name, headers in definitions_in(source).items():
+                found = pending if name in self._called else self._definitions.setdefault(name, [])
+                found += [(scope, header) for header in headers]
+                self._defined.add(name)
+        self._take(effects, pending)
+        for scope, header in pending:
+            called = evaluator.inputs.effects(header.block)
+            self._take(called, pending)
+            self._globals |= {(scope, name): None for name in sorted(scope.names.keys() & called.globals)}
+            if header.defines != "__init__":
+                self._assigned_attributes |= called.attributes
+            for name in sorted(scope.names.keys() & called.grown):
+                self._open(scope.own(name))
 
-    def _passes_on(self, effects: Effects) -> bool:
-        return any(not effects.called.isdisjoint(definitions) for _, definitions in self._modules)
+    def _take(self, caller: Effects, pending: list[tuple[Scope, Line]]) -> None:
+        self._grown_attributes |= caller.grown_attributes
+        for name in sorted(caller.called - self._called):
+            self._called.add(name)
+            pending += self._definitions.pop(name, ())
 
     def _spoil_shared_state(self) -> None:
         grown, assigned = self._grown_attributes, self._assigned_attributes
         for scope, name in self._globals:
             if isinstance(old := scope.own(name), Const):
                 self._forget(scope, scope.names, name, old)
-        for scope, _ in self._modules if grown else ():
-            for name in sorted(grown & scope.names.keys()):
+        for scope in self._modules if grown else ():
+            for name in sorted(scope.names.keys() & grown):
                 self._open(scope.own(name))
         for instance in self._evaluator.instances if grown or assigned else ():
             for name, value in list(instance.attributes.items()):

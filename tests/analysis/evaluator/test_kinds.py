@@ -128,3 +128,16 @@ def test_a_keyword_that_may_not_be_passed_is_not_held_against_the_call():
     for condition, expected in [("os.environ.get('FORK')", []), ("True", ["priority"])]:
         with written(text.replace("CONDITION", condition)) as (root, _):
             assert [*report(root).analysis.evaluation.uses[0].keywords] == expected
+
+
+def test_a_turn_that_is_skipped_leaves_no_row_for_the_next():
+    found = registrations("""
+        def register(ctx):
+            for row in [{"name": "a"}, {"name": "b"}, {"name": "c"}]:
+                try:
+                    name = row["name"]
+                except KeyError:
+                    continue
+                ctx.register_tool(name)
+    """)
+    assert [name for _, name, *_ in found] == ["a", "b", "c"]
