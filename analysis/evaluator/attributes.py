@@ -97,10 +97,16 @@ def _of_function(evaluator: Evaluator, function: Function, name: str, site: Site
 def class_attribute(made: Class, name: str, after: Class | None = None) -> Value | None:
     """As it stands in the class or a base, unbound. Unknown where a base from outside the plugin may have it."""
     ancestry = made.ancestry()
-    for ancestor in ancestry[ancestry.index(after) + 1 :] if after in ancestry else ancestry:
+    if found := _first_defined(ancestry[ancestry.index(after) + 1 :] if after in ancestry else ancestry, name):
+        return found
+    return Unknown(made.site) if outside_bases(made) - {"typing.NamedTuple"} or made.scope.open else None
+
+
+def _first_defined(ancestors: list[Value], name: str) -> Value | None:
+    for ancestor in ancestors:
         if isinstance(ancestor, Class) and (found := ancestor.scope.own(name)):
             return found
-    return Unknown(made.site) if outside_bases(made) - {"typing.NamedTuple"} or made.scope.open else None
+    return None
 
 
 def _bound(evaluator: Evaluator, member: Value, receiver: Value, site: Site) -> Value:
@@ -162,10 +168,8 @@ def _or_other_data(value: Value, site: Site) -> Value:
 
 
 def _setter(made: Class, name: str) -> Value | None:
-    for ancestor in made.ancestry():
-        if type(ancestor) is Class and (found := ancestor.scope.own(name)):
-            return found.setter if isinstance(found, Descriptor) else None
-    return None
+    found = _first_defined(made.ancestry(), name)
+    return found.setter if isinstance(found, Descriptor) else None
 
 
 def set_attribute(evaluator: Evaluator, owner: Value, name: str, value: Value, site: Site) -> None:

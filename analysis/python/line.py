@@ -125,7 +125,7 @@ class Line:
     def retire(self) -> None:
         self.is_retired = True
         if isinstance(table := self.__dict__.get("_fragment"), Table):
-            self.source.tables.recycle(table)
+            self.source.tables.recycle(table.rows)
 
     @cached_property
     def _fragment(self) -> Fragment | None:

@@ -41,9 +41,11 @@ class Tables:
     def __init__(self) -> None:
         self._spare: dict[str, list[Fragment]] = {}
 
-    def recycle(self, table: Table) -> None:
-        """A node has one place, so only a table that has left its file gives up its rows."""
-        self._keep(table.rows)
+    def recycle(self, rows: Sequence[tuple[int, Fragment]]) -> None:
+        """A node has one place, so these must be in no statement of the file."""
+        self._spare = {}
+        for _, row in rows:
+            self._spare.setdefault(row.text, []).append(row)
 
     def parse(self, before: str, text: str, after: str) -> Table | None:
         """None where the statement has to be parsed whole, which also settles whether it is sound."""
@@ -62,13 +64,8 @@ class Tables:
         parsed = parse(before, outline + text[offset:], after) if rows else None
         if parsed and _graft(parsed.statement, values):
             return Table(parsed.module, before + text + after, len(before), rows)
-        self._keep(rows)
+        self.recycle(rows)
         return None
-
-    def _keep(self, rows: Sequence[tuple[int, Fragment]]) -> None:
-        self._spare = {}
-        for _, row in rows:
-            self._spare.setdefault(row.text, []).append(row)
 
 
 def _expression(row: Fragment) -> cst.BaseExpression | None:

@@ -83,7 +83,7 @@ class HardcodedHermesHome(Rule):
 
 
 def _literal(line: Line) -> re.Match[str] | None:
-    for found in () if _ASKS.search(line.text) or line.code.strip() == '""' else _PATH.finditer(line.text):
+    for found in () if _ASKS.search(line.text) or line.is_docstring else _PATH.finditer(line.text):
         before = line.text[: found.start()]
         if found[2] in ("%s/", "{}/", "{0}/"):
             is_path = _HOME.search(line.text, found.end())
